@@ -1,0 +1,2 @@
+/// Wires an [`Engine`](super::Engine).
+pub struct EngineBuilder {}

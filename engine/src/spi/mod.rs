@@ -1,0 +1,21 @@
+//! The traits that a host implements. Only [`Repository`] is required.
+
+mod clock;
+mod extension;
+mod handlers;
+mod ids;
+mod people;
+mod repository;
+mod transactions;
+
+pub use async_trait::async_trait;
+pub use clock::{Clock, SystemClock};
+pub use extension::ExtensionRepository;
+pub use handlers::{
+    AssignmentHandler, CandidateHandler, CustomHandler, DecisionHandler, Evaluator, Execution,
+    Interceptor, Listener, Phase, SurrogateApplier,
+};
+pub use ids::{IdGenerator, Snowflake};
+pub use people::{Organisation, UserProvider, UserSearch};
+pub use repository::Repository;
+pub use transactions::{AfterCommit, Transactions, Work, with_tx};
