@@ -1,0 +1,24 @@
+//! The names of what a stack can do. A case that needs one that the stack lacks is `unsupported`.
+//!
+//! Each operation is a capability under its own name, as are `host.<key>`, `journal.<kind>` and the
+//! ids of optional rules. The rest are here.
+
+/// The stack has an extension repository, so the facade's design and surrogate actions work.
+pub const EXTENSION: &str = "extension";
+/// A failed transaction undoes its writes.
+pub const ROLLBACK: &str = "rollback";
+/// Repository calls can carry null and numbers as actors, and null or `""` as a task id.
+pub const LOOSE_VALUES: &str = "loose-values";
+/// A reset leaves no sample data.
+pub const EMPTY_STORE: &str = "empty-store";
+/// No provider or handler is wired unless the case's host asks for it.
+pub const BARE_HOST: &str = "bare-host";
+
+/// Each of those names, with its meaning.
+pub const NAMED: [(&str, &str); 5] = [
+    (EXTENSION, "The stack has an extension repository, so design and surrogate actions work."),
+    (ROLLBACK, "A failed transaction undoes its writes."),
+    (LOOSE_VALUES, "Repository calls can carry null and numbers as actors, and null or `\"\"` as a task id."),
+    (EMPTY_STORE, "A reset leaves no sample data. Every driver has it."),
+    (BARE_HOST, "No provider or handler is wired unless the case's host asks for it. Every driver has it."),
+];
