@@ -1,6 +1,9 @@
 //! An independent reference implementation of the jeeflow approval-workflow engine.
 
 mod error;
+mod expression;
+mod flow;
+pub mod limits;
 pub mod model;
 pub mod rules;
 mod runtime;

@@ -1,0 +1,97 @@
+//! Writing a move, and raising its events.
+
+use std::mem;
+
+use super::run::Run;
+use crate::{
+    Result,
+    model::{EventKind, State, Task},
+    spi::Phase,
+};
+
+impl Run<'_> {
+    /// Writes what changed, then copies the instance to `copies`.
+    pub async fn store(mut self, copies: &[String]) -> Result<()> {
+        let repository = self.engine.repository();
+        self.add_agents().await;
+        // New tasks go first: if a write fails with nothing to roll it back, no work has vanished.
+        for task in &mut self.instance.tasks[self.changes.first_new_task..] {
+            task.id = self.engine.next_id();
+            task.id = repository.save_task(task).await?;
+        }
+        if let Some(finished) = &self.changes.finished {
+            repository.update_task(&self.instance.tasks[finished.place]).await?;
+        }
+        if self.changes.instance || !self.changes.abandoned.is_empty() {
+            self.update_instance().await?;
+        }
+        self.raise_events();
+        self.action.copy_locked(self.instance.id, self.operator, copies).await?;
+        self.intercept_creations().await
+    }
+
+    /// The update cascades to every task it carries, so it carries only the abandoned ones.
+    async fn update_instance(&mut self) -> Result<()> {
+        self.instance.audit.touch(self.operator, self.now);
+        let abandoned = self.changes.abandoned.iter().map(|&at| self.instance.tasks[at].clone());
+        let abandoned = abandoned.collect();
+        let all = mem::replace(&mut self.instance.tasks, abandoned);
+        self.engine.repository().update_instance(self.instance).await?;
+        self.instance.tasks = all;
+        Ok(())
+    }
+
+    fn raise_events(&self) {
+        let (instance_id, tasks) = (self.instance.id, &self.instance.tasks);
+        if let Some(finished) = &self.changes.finished {
+            let task_id = tasks[finished.place].id;
+            let kind =
+                if finished.rejected { EventKind::TaskReject } else { EventKind::TaskComplete };
+            self.action.raise(kind, task_id, || {
+                [
+                    ("instanceId", instance_id.into()),
+                    ("taskId", task_id.into()),
+                    ("operator", self.operator.to_string().into()),
+                    ("submitType", finished.submit_type.into()),
+                ]
+            });
+        }
+        let end = self.changes.ended_at.unwrap_or(tasks.len());
+        self.announce(&tasks[self.changes.first_new_task..end]);
+        if self.changes.ended_at.is_some() {
+            self.action.raise(EventKind::InstanceEnd, instance_id, || {
+                [("instanceId", instance_id.into()), ("state", self.instance.state.0.into())]
+            });
+        }
+        self.announce(&tasks[end..]);
+    }
+
+    fn announce(&self, new_tasks: &[Task]) {
+        for task in new_tasks.iter().filter(|task| task.state == State::DOING) {
+            self.action.raise(EventKind::TaskStart, task.id, || {
+                [
+                    ("instanceId", task.instance_id.into()),
+                    ("taskId", task.id.into()),
+                    ("actors", task.actors.clone().into()),
+                ]
+            });
+        }
+    }
+
+    /// Adds the new tasks back one by one, so that each is the instance's last when its turn comes.
+    async fn intercept_creations(&mut self) -> Result<()> {
+        let interceptors = &self.engine.0.creation_interceptors;
+        if interceptors.is_empty() {
+            return Ok(());
+        }
+        for task in self.instance.tasks.split_off(self.changes.first_new_task) {
+            let open_node = (task.state == State::DOING).then(|| task.task_name.clone());
+            self.instance.tasks.push(task);
+            let Some(node_id) = open_node else { continue };
+            for (_, interceptor) in interceptors {
+                interceptor.intercept(Phase::Create, self.execution(&node_id)).await?;
+            }
+        }
+        Ok(())
+    }
+}
