@@ -112,3 +112,69 @@ fn compare(left: &Number, right: &Number) -> Option<Ordering> {
         _ => left.as_f64()?.partial_cmp(&right.as_f64()?),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+    use serde_json::json;
+
+    use super::*;
+
+    fn holds(expression: &str) -> Result<bool> {
+        let context = json!({
+            "amount": 5, "rate": 5.0, "text": "5", "zero": "0", "on": true, "list": [1],
+            "类型": "年假", "sign": "a>=b && c", "id": 9_007_199_254_740_993_i64, "inf": 1,
+        });
+        evaluate(expression, context.as_object().unwrap()).map(|value| is_true(&value))
+    }
+
+    #[rstest]
+    #[case("amount > 4", true)]
+    #[case("amount>5", false)]
+    #[case("${amount} >= 5", true)]
+    #[case("${amount <= 4}", false)]
+    #[case("${amount} == ${rate}", true)]
+    #[case("#amount < 5.5", true)]
+    #[case("amount > -1", true)]
+    #[case("amount != 5", false)]
+    #[case("text == 5", false)]
+    #[case("text != 5", true)]
+    #[case("text == '5'", true)]
+    #[case("text >= 5", false)]
+    #[case("text < 9", false)]
+    #[case("'b' > 'a'", false)]
+    #[case("#missing == 0", true)]
+    #[case("missing == 0", false)]
+    #[case("missing == null", true)]
+    #[case("list == null", true)]
+    #[case("on == TRUE", true)]
+    #[case("on == 1", false)]
+    #[case("类型==\"年假\"", true)]
+    #[case("sign == 'a>=b && c'", true)]
+    #[case("id == 9007199254740992", false)]
+    #[case("id > 9007199254740992", true)]
+    #[case("amount < 99999999999999999999999999999999999999999", true)]
+    #[case("amount < 1e999", false)]
+    #[case("inf == 1", true)]
+    #[case("on", true)]
+    #[case("${on}", true)]
+    #[case("zero", false)]
+    #[case("'false'", false)]
+    #[case("0.0", false)]
+    #[case("", false)]
+    #[case("'", false)]
+    #[case("${", false)]
+    #[case("假>", false)]
+    fn evaluates(#[case] expression: &str, #[case] expected: bool) {
+        assert_eq!(holds(expression).unwrap(), expected);
+    }
+
+    #[rstest]
+    #[case("amount > 1 && on", "&&")]
+    #[case("${on||on}", "||")]
+    #[case("amount > 1 and on", "and")]
+    fn refuses_logical_operators(#[case] expression: &str, #[case] operator: &str) {
+        let message = holds(expression).unwrap_err().to_string();
+        assert!(message.contains(&format!("不支持 {operator}")), "{message}");
+    }
+}

@@ -37,3 +37,46 @@ fn literal(text: &str) -> Option<NaiveDateTime> {
 fn is_storable(time: &impl Datelike) -> bool {
     (1000..=9999).contains(&time.year())
 }
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+    use serde_json::json;
+
+    use super::*;
+
+    fn read(expression: &str, variables: Value) -> Option<Time> {
+        let now = "2030-01-31 23:59:00".parse().unwrap();
+        expiry(Some(expression), variables.as_object().unwrap(), now)
+    }
+
+    #[rstest]
+    #[case("0s", Some("2030-01-31 23:59:00"))]
+    #[case("90s", Some("2030-02-01 00:00:30"))]
+    #[case("2 m", Some("2030-02-01 00:01:00"))]
+    #[case("25h", Some("2030-02-02 00:59:00"))]
+    #[case("1d", Some("2030-02-01 23:59:00"))]
+    #[case("2031-05-06 07:08:09", Some("2031-05-06 07:08:09"))]
+    #[case("due", Some("2032-01-01 00:00:00"))]
+    #[case("3d", None)]
+    #[case("far", None)]
+    #[case("-1d", None)]
+    #[case("1.5h", None)]
+    #[case("d", None)]
+    #[case("3天", None)]
+    #[case("2031-05-06", None)]
+    #[case("3000000d", None)]
+    #[case("9223372036854775807s", None)]
+    #[case("9223372036854775807d", None)]
+    fn reads(#[case] expression: &str, #[case] expected: Option<&str>) {
+        let variables = json!({"due": "2032-01-01 00:00:00", "3d": "soon", "far": i64::MAX});
+        let time = read(expression, variables).map(|time| time.to_string());
+        assert_eq!(time.as_deref(), expected);
+    }
+
+    #[test]
+    fn reads_epoch_milliseconds_as_local_time() {
+        let due = Local.with_ymd_and_hms(2031, 5, 6, 7, 8, 9).unwrap().timestamp_millis();
+        assert_eq!(read("due", json!({"due": due})), "2031-05-06 07:08:09".parse().ok());
+    }
+}
