@@ -21,3 +21,18 @@ pub struct Address {
     /// The scratch database, or for SQLite the file's path.
     pub name: Option<String>,
 }
+
+impl Address {
+    /// An address that holds nothing but its kind.
+    pub(super) fn bare(kind: Kind) -> Self {
+        Self { kind, url: None, host: None, port: None, user: None, password: None, name: None }
+    }
+
+    /// How messages name the store.
+    pub(super) fn place(&self) -> String {
+        match (&self.host, self.port) {
+            (Some(host), Some(port)) => format!("the {} server at {host}:{port}", self.kind),
+            _ => format!("the {} database", self.kind),
+        }
+    }
+}

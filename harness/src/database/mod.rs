@@ -1,9 +1,26 @@
 //! The stores that cases run on: servers, their scratch databases, and the kit's own access to rows.
 
 mod address;
+mod catalog;
+mod connection;
+#[cfg(feature = "containers")]
+mod container;
+mod ddl;
+mod driver;
+mod keeper;
 mod kind;
+mod login;
+mod rows;
+mod schema;
+mod scratch;
+mod server;
+mod spec;
 mod table;
 
 pub use address::Address;
 pub use kind::Kind;
+pub use schema::Drift;
+pub use scratch::Scratch;
+pub use server::Server;
+pub use spec::Spec;
 pub use table::{Row, Table};
