@@ -1,7 +1,9 @@
 //! An independent reference implementation of the jeeflow approval-workflow engine.
 
+pub mod biz_data;
 mod error;
 mod expression;
+mod facade;
 mod flow;
 pub mod limits;
 pub mod model;
@@ -10,4 +12,5 @@ mod runtime;
 pub mod spi;
 
 pub use error::{Error, ErrorKind, Result};
+pub use facade::Facade;
 pub use runtime::{Engine, EngineBuilder};

@@ -16,6 +16,11 @@ impl ActorId {
         named(text).map(|id| Self(id.to_owned()))
     }
 
+    /// The person that `text` names. A blank fails, naming the `argument` it came from.
+    pub fn required(argument: &str, text: &str) -> Result<Self> {
+        Self::new(text).ok_or_else(|| missing(argument))
+    }
+
     /// The one person that an argument names. Commas do not split, and a list must name exactly one.
     pub fn single(value: &Value) -> Option<Self> {
         match value {
@@ -31,6 +36,11 @@ impl ActorId {
     pub fn is_privileged(&self) -> bool {
         ["flow.auto", "flow.admin"].iter().any(|name| self.0.eq_ignore_ascii_case(name))
     }
+
+    /// Whether this person may act on a task that has these actors.
+    pub fn may_act_among(&self, actors: &[String]) -> bool {
+        self.is_privileged() || actors.contains(&self.0)
+    }
 }
 
 impl Deref for ActorId {
@@ -45,6 +55,11 @@ impl fmt::Display for ActorId {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(formatter)
     }
+}
+
+/// The failure for an `argument` that must name one person and does not.
+pub(crate) fn missing(argument: &str) -> Error {
+    Error::invalid(format!("{argument} 必填"))
 }
 
 /// `text` without its padding, unless it is blank.

@@ -4,4 +4,5 @@
 
 pub mod actor;
 pub mod enabled;
+pub(crate) mod naming;
 pub mod surrogate;

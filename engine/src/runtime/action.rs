@@ -75,7 +75,7 @@ async fn deliver(engine: Engine, events: Vec<Event>) {
 }
 
 /// Turns a panic in the host's code into an error.
-pub(super) async fn without_panic<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+pub(crate) async fn without_panic<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let outcome = AssertUnwindSafe(work).catch_unwind().await;
     outcome.unwrap_or_else(|_| Err(Error::internal("it panicked")))
 }

@@ -53,7 +53,7 @@ impl<'a> Route<'a> {
 pub(crate) fn check_may_complete(instance: State, task: &Task, operator: &ActorId) -> Result<()> {
     if task.state != State::DOING {
         Err(no_open_task())
-    } else if !operator.is_privileged() && !task.actors.iter().any(|actor| **actor == **operator) {
+    } else if !operator.may_act_among(&task.actors) {
         Err(Error::forbidden("当前参与者不能执行该流程任务"))
     } else if instance != State::DOING {
         Err(Error::conflict("流程实例非进行中，无法办理任务"))

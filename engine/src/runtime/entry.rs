@@ -106,7 +106,7 @@ impl Action<'_> {
     }
 
     /// The one way in for copies. The instance must be locked or new, since no unique key backs dedup.
-    pub(super) async fn copy_locked(
+    pub async fn copy_locked(
         &self,
         instance_id: Id,
         creator: &str,
@@ -166,5 +166,5 @@ impl Action<'_> {
 
 fn check_call(operator: &str, args: &Variables) -> Result<ActorId> {
     limits::check_depth(args.values())?;
-    ActorId::new(operator).ok_or_else(|| Error::invalid("operator 必填"))
+    ActorId::required("operator", operator)
 }

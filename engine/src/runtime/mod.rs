@@ -11,21 +11,24 @@ mod complete;
 mod countersign;
 mod entry;
 mod expiry;
+mod handover;
 mod registry;
 mod route;
 mod run;
 mod store;
 mod surrogates;
 mod variables;
+mod withdraw;
 
 use std::sync::{
     Arc,
     atomic::{AtomicBool, Ordering},
 };
 
-pub(crate) use action::Action;
+pub(crate) use action::{Action, without_panic};
 pub use builder::EngineBuilder;
 pub(crate) use complete::{Route, check_may_complete};
+pub(crate) use handover::Transfer;
 use registry::Registry;
 
 use crate::{
