@@ -10,6 +10,7 @@ pub mod model;
 pub mod rules;
 mod runtime;
 pub mod spi;
+pub mod storage;
 
 pub use error::{Error, ErrorKind, Result};
 pub use facade::Facade;

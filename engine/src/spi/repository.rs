@@ -1,4 +1,7 @@
-use std::sync::Arc;
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
 
 use async_trait::async_trait;
 
@@ -10,7 +13,7 @@ use crate::{
         InstanceRow, Page, PageQuery, PendingTotals, State, Task, TaskFacts, TaskGrouping, TaskRow,
         Time, Window,
     },
-    rules::actor,
+    rules::{actor, stats},
 };
 
 /// Stores definitions, instances, tasks, actors and CC records.
@@ -136,7 +139,8 @@ pub trait Repository: Send + Sync {
         states: &[State],
         window: Window,
     ) -> Result<Vec<InstanceFacts>> {
-        todo!("{states:?}{window:?}")
+        let instances = stats::started_in(self.get_all_instances().await?, window);
+        Ok(stats::instance_facts(instances, states))
     }
     /// The tasks in `state`, if given, whose finish lies in `window`.
     async fn query_tasks_for_stats(
@@ -144,35 +148,44 @@ pub trait Repository: Send + Sync {
         state: Option<State>,
         window: Window,
     ) -> Result<Vec<TaskFacts>> {
-        todo!("{state:?}{window:?}")
+        Ok(stats::task_facts(self.get_all_tasks().await?, state, window))
     }
     /// Counts open tasks, and those that expired before `now`.
     async fn stats_pending_and_overdue_count(&self, now: Time) -> Result<PendingTotals> {
-        todo!("{now}")
+        Ok(stats::pending(&self.get_all_tasks().await?, now))
     }
     /// Counts finished tasks.
     async fn stats_completed_task_aggregate(&self) -> Result<CompletedTaskTotals> {
-        todo!()
+        Ok(stats::completed(&self.get_all_tasks().await?))
     }
     /// For each finished instance started in `window`, the whole seconds until its last task finished.
     async fn stats_completed_instance_durations(&self, window: Window) -> Result<Vec<i64>> {
-        todo!("{window:?}")
+        let instances = stats::started_in(self.get_all_instances().await?, window);
+        Ok(stats::durations(&instances, &self.get_all_tasks().await?)
+            .into_iter()
+            .flatten()
+            .collect())
     }
     /// The mean of those durations to the nearest second, or 0.
     async fn stats_avg_completed_duration_seconds(&self, window: Window) -> Result<i64> {
-        todo!("{window:?}")
+        Ok(stats::mean(&self.stats_completed_instance_durations(window).await?))
     }
     /// The instances started in `window`, by definition name. Groups come largest first, then by key.
     async fn stats_define_group(&self, window: Window, limit: u32) -> Result<Vec<Group>> {
-        todo!("{window:?}{limit}")
+        let instances = stats::started_in(self.get_all_instances().await?, window);
+        let defines = defines_of(self, &instances).await?;
+        Ok(stats::first(
+            stats::define_groups(&instances, &self.get_all_tasks().await?, &defines),
+            limit,
+        ))
     }
     /// Open tasks, by the node's label.
     async fn stats_stuck_node_group(&self, limit: u32) -> Result<Vec<Group>> {
-        todo!("{limit}")
+        Ok(stats::first(stats::stuck_nodes(&self.get_all_tasks().await?), limit))
     }
     /// Open tasks, by actor.
     async fn stats_stuck_approver_group(&self, limit: u32) -> Result<Vec<Group>> {
-        todo!("{limit}")
+        Ok(stats::first(stats::stuck_approvers(&self.get_all_tasks().await?), limit))
     }
     /// The instances started in `window`, grouped. Those without a key form the group `""`.
     async fn stats_instance_group(
@@ -180,7 +193,12 @@ pub trait Repository: Send + Sync {
         by: InstanceGrouping,
         window: Window,
     ) -> Result<Vec<Group>> {
-        todo!("{by:?}{window:?}")
+        let instances = stats::started_in(self.get_all_instances().await?, window);
+        let defines = match by {
+            InstanceGrouping::Category => defines_of(self, &instances).await?,
+            _ => HashMap::new(),
+        };
+        Ok(stats::instance_groups(&instances, by, &defines))
     }
     /// The state-20 tasks finished in `window`, grouped. Those without a key form the group `""`.
     async fn stats_finished_task_group(
@@ -188,6 +206,19 @@ pub trait Repository: Send + Sync {
         by: TaskGrouping,
         window: Window,
     ) -> Result<Vec<Group>> {
-        todo!("{by:?}{window:?}")
+        Ok(stats::finished_task_groups(&self.get_all_tasks().await?, by, window))
     }
+}
+
+/// The definitions that `instances` run, each read once.
+async fn defines_of(
+    repository: &(impl Repository + ?Sized),
+    instances: &[Instance],
+) -> Result<HashMap<Id, Define>> {
+    let ids: BTreeSet<_> = instances.iter().map(|instance| instance.define_id).collect();
+    let mut defines = HashMap::new();
+    for id in ids {
+        defines.extend(repository.find_define_by_id(id).await?.map(|define| (id, define)));
+    }
+    Ok(defines)
 }
