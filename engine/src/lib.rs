@@ -1,4 +1,4 @@
-//! An independent reference implementation of the jeeflow approval-workflow engine.
+#![doc = include_str!("../README.md")]
 
 pub mod biz_data;
 mod error;

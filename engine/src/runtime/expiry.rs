@@ -1,9 +1,12 @@
 //! When an instance or a task falls overdue.
 
-use chrono::{Datelike, Local, NaiveDateTime, TimeDelta, TimeZone};
+use chrono::{DateTime, Local, NaiveDateTime, TimeDelta, TimeZone};
 use serde_json::Value;
 
-use crate::model::{Time, Variables};
+use crate::{
+    model::{Time, Variables},
+    rules::limits,
+};
 
 const UNIT_SECONDS: [(char, i64); 4] = [('s', 1), ('m', 60), ('h', 3_600), ('d', 86_400)];
 
@@ -13,12 +16,13 @@ pub fn expiry(expression: Option<&str>, variables: &Variables, now: Time) -> Opt
     let expression = expression?;
     let time = match variables.get(expression) {
         Some(Value::Number(millis)) => {
-            Local.timestamp_millis_opt(millis.as_i64()?).single().filter(is_storable)?.naive_local()
+            let instant = DateTime::from_timestamp_millis(millis.as_i64()?)?.naive_utc();
+            instant.checked_add_offset(Local.offset_from_utc_datetime(&instant))?
         }
         Some(Value::String(text)) => literal(text)?,
         _ => relative(expression, now).or_else(|| literal(expression))?,
     };
-    is_storable(&time).then(|| time.into())
+    Some(time.into()).filter(|&time| limits::is_storable_time(time))
 }
 
 fn relative(expression: &str, now: Time) -> Option<NaiveDateTime> {
@@ -31,11 +35,6 @@ fn relative(expression: &str, now: Time) -> Option<NaiveDateTime> {
 
 fn literal(text: &str) -> Option<NaiveDateTime> {
     NaiveDateTime::parse_from_str(text, "%Y-%m-%d %H:%M:%S").ok()
-}
-
-/// The years that MySQL's `DATETIME` holds.
-fn is_storable(time: &impl Datelike) -> bool {
-    (1000..=9999).contains(&time.year())
 }
 
 #[cfg(test)]
@@ -60,6 +59,8 @@ mod tests {
     #[case("due", Some("2032-01-01 00:00:00"))]
     #[case("3d", None)]
     #[case("far", None)]
+    #[case("chronos_last", None)]
+    #[case("2031-05-06 07:08:60", None)]
     #[case("-1d", None)]
     #[case("1.5h", None)]
     #[case("d", None)]
@@ -69,7 +70,7 @@ mod tests {
     #[case("9223372036854775807s", None)]
     #[case("9223372036854775807d", None)]
     fn reads(#[case] expression: &str, #[case] expected: Option<&str>) {
-        let variables = json!({"due": "2032-01-01 00:00:00", "3d": "soon", "far": i64::MAX});
+        let variables = json!({"due": "2032-01-01 00:00:00", "3d": "soon", "far": i64::MAX, "chronos_last": 8_210_266_876_799_999_i64});
         let time = read(expression, variables).map(|time| time.to_string());
         assert_eq!(time.as_deref(), expected);
     }

@@ -5,7 +5,8 @@ use std::mem;
 use super::run::Run;
 use crate::{
     Result,
-    model::{EventKind, State, Task},
+    model::{CcRecord, EventKind, State, Task, TaskActor},
+    rules::limits,
     spi::Phase,
 };
 
@@ -14,6 +15,9 @@ impl Run<'_> {
     pub async fn store(mut self, copies: &[String]) -> Result<()> {
         let repository = self.engine.repository();
         self.add_agents().await;
+        if self.engine.0.transactions.is_none() {
+            self.check_fit(copies)?;
+        }
         // New tasks go first: if a write fails with nothing to roll it back, no work has vanished.
         for task in &mut self.instance.tasks[self.changes.first_new_task..] {
             task.id = self.engine.next_id();
@@ -28,6 +32,23 @@ impl Run<'_> {
         self.raise_events();
         self.action.copy_locked(self.instance.id, self.operator, copies).await?;
         self.intercept_creations().await
+    }
+
+    /// Refuses now what the tables would refuse half way, when nothing could undo the first half.
+    fn check_fit(&self, copies: &[String]) -> Result<()> {
+        let tasks = &self.instance.tasks;
+        limits::check(&*self.instance, |column| column.updated)?;
+        if let Some(finished) = &self.changes.finished {
+            limits::check(&tasks[finished.place], |column| column.updated)?;
+        }
+        for task in &tasks[self.changes.first_new_task..] {
+            limits::check(task, |_| true)?;
+            for actor in task.actors.iter().cloned() {
+                limits::check(&TaskActor { actor, ..TaskActor::default() }, |_| true)?;
+            }
+        }
+        let copy = |actor| CcRecord { actor, ..CcRecord::default() };
+        copies.iter().cloned().map(copy).try_for_each(|copy| limits::check(&copy, |_| true))
     }
 
     /// The update cascades to every task it carries, so it carries only the abandoned ones.

@@ -10,7 +10,7 @@ use crate::{
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub struct Execution<'a> {
-    /// The instance being moved.
+    /// The instance as this call has moved it so far. The repository sees the move only at its end.
     pub instance: &'a Instance,
     /// The id of the node at hand.
     pub node_id: &'a str,
@@ -62,7 +62,7 @@ pub enum Phase {
     Pre,
     /// After a node.
     Post,
-    /// When a task has been created.
+    /// When an open task has been stored. It is the last of [`Execution::instance`]'s tasks.
     Create,
 }
 
