@@ -49,6 +49,8 @@ pub(crate) trait Record: Default + Send + Sync + 'static {
     fn row(&self) -> Self;
     /// This row, as an update of `stored` leaves it.
     fn replacing(self, stored: &Self) -> Self;
+    #[cfg(any(feature = "mysql", feature = "postgres", feature = "sqlite"))]
+    fn read(row: &mut crate::storage::Row) -> crate::Result<Self>;
 }
 
 /// A record's field, as its column holds it.
@@ -116,5 +118,11 @@ impl Field for Variables {
 
     fn as_variables(&self) -> Option<&Variables> {
         Some(self)
+    }
+}
+
+impl Field for i64 {
+    fn cell(&self) -> Cell<'_> {
+        Cell::Integer(*self)
     }
 }

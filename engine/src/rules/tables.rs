@@ -61,6 +61,13 @@ macro_rules! table {
                 })*
                 self
             }
+
+            #[cfg(any(feature = "mysql", feature = "postgres", feature = "sqlite"))]
+            fn read(row: &mut crate::storage::Row) -> crate::Result<Self> {
+                let mut record = Self::default();
+                $(record.$($field).+ = row.take_column($table, $name)?;)*
+                Ok(record)
+            }
         }
     };
 }

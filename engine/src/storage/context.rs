@@ -6,10 +6,7 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-use crate::{
-    Result,
-    spi::{AfterCommit, Work},
-};
+use crate::{Result, spi::AfterCommit};
 
 tokio::task_local! {
     static INNERMOST: Arc<Frame>;
@@ -33,6 +30,10 @@ impl StoreKey {
 
 /// A transaction, or a savepoint in one, with the state `S` that its store keeps for it.
 pub(super) struct Level<S> {
+    #[cfg_attr(
+        not(any(feature = "mysql", feature = "postgres", feature = "sqlite")),
+        expect(dead_code)
+    )]
     pub state: S,
     /// Held by each call and each nested level. Futures that run side by side in one transaction
     /// thus take turns, and a savepoint's rollback undoes only its own writes.
@@ -51,12 +52,17 @@ impl<S: Send + Sync + 'static> Level<S> {
         INNERMOST.try_with(find).ok()??.downcast().ok()
     }
 
-    /// Runs `work` in a new level, and returns the hooks that it registered.
-    pub async fn enter(store: StoreKey, state: S, work: Work<'_>) -> Result<Vec<AfterCommit>> {
+    /// Runs `work` in a new level, and returns its value and the hooks that it registered.
+    pub async fn enter<T>(
+        store: StoreKey,
+        state: S,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<(T, Vec<AfterCommit>)> {
         let level = Arc::new(Self { state, turn: Arc::default(), hooks: Mutex::default() });
         let outer = INNERMOST.try_with(Arc::clone).ok();
-        INNERMOST.scope(Arc::new(Frame { store, level: level.clone(), outer }), work).await?;
-        Ok(mem::take(&mut lock(&level.hooks)))
+        let value =
+            INNERMOST.scope(Arc::new(Frame { store, level: level.clone(), outer }), work).await?;
+        Ok((value, mem::take(&mut lock(&level.hooks))))
     }
 
     /// Leaves `hooks` to the store's open level, or runs them if there is none.

@@ -134,7 +134,7 @@ impl Transactions for Store {
         let turn = self.turn_in(enclosing.as_deref()).lock().await;
         let hooks = {
             let savepoint = Savepoint::set(&self.journal);
-            let hooks = Level::enter(StoreKey::of(self), (), work).await?;
+            let ((), hooks) = Level::enter(StoreKey::of(self), (), work).await?;
             savepoint.release(enclosing.as_deref());
             hooks
         };

@@ -1,0 +1,106 @@
+use async_trait::async_trait;
+
+use super::{SqlRepository, dialect::Dialect, records::select, statement::Statement};
+use crate::{
+    Result,
+    model::{Design, DesignSnapshot, Id, Page, PageQuery, Surrogate, Time},
+    rules::{columns::Record, limits, selection::List, surrogate},
+    spi::ExtensionRepository,
+    storage::writer::with_stored_flag,
+};
+
+impl SqlRepository {
+    /// Selects at least the rows that `operator` has granted; the verdict compares exactly.
+    fn grants_of(&self, operator: &str) -> Statement {
+        let select = select::<Surrogate>();
+        if self.dialect != Dialect::Postgres || !self.database.in_transaction() {
+            return self.sql(select).push(" WHERE t.operator = ?").bind(&operator.to_owned());
+        }
+        // The engine carries on after a failed lookup, which on Postgres takes a savepoint. Only a script
+        // sets and releases one in the same round trip. A script binds nothing, so the name goes as hex.
+        let hex: String = operator.bytes().map(|byte| format!("{byte:02x}")).collect();
+        let mut script = Statement::script(
+            self.dialect,
+            format!(
+                "SAVEPOINT jeeflow_lookup; \
+                 {select} WHERE t.operator = convert_from(decode('{hex}', 'hex'), 'UTF8'); \
+                 RELEASE SAVEPOINT jeeflow_lookup"
+            ),
+        );
+        script.on_failure =
+            Some("ROLLBACK TO SAVEPOINT jeeflow_lookup; RELEASE SAVEPOINT jeeflow_lookup");
+        script
+    }
+}
+
+#[async_trait]
+impl ExtensionRepository for SqlRepository {
+    async fn find_design_by_id(&self, id: Id) -> Result<Option<Design>> {
+        self.find(id).await
+    }
+
+    async fn save_design(&self, design: &Design) -> Result<Id> {
+        self.save(design).await
+    }
+
+    async fn update_design(&self, design: &Design) -> Result<()> {
+        self.update(design).await
+    }
+
+    async fn remove_design(&self, id: Id) -> Result<()> {
+        let write = async {
+            self.execute(self.deletion::<Design>("id", id)).await?;
+            self.execute(self.deletion::<DesignSnapshot>("process_design_id", id)).await
+        };
+        self.database.atomically(write).await
+    }
+
+    async fn page_designs(&self, query: &PageQuery) -> Result<Page<Design>> {
+        self.plain_page(List::Designs, query).await
+    }
+
+    async fn save_design_his(&self, snapshot: &DesignSnapshot) -> Result<Id> {
+        self.save(snapshot).await
+    }
+
+    async fn list_design_his(&self, design_id: Id) -> Result<Vec<DesignSnapshot>> {
+        let history = self
+            .sql(select::<DesignSnapshot>())
+            .push(" WHERE t.process_design_id = ? ORDER BY t.id DESC");
+        self.fetch_as(history.bind(&design_id), DesignSnapshot::read).await
+    }
+
+    async fn find_surrogate_by_id(&self, id: Id) -> Result<Option<Surrogate>> {
+        self.find(id).await
+    }
+
+    async fn save_surrogate(&self, surrogate: &Surrogate) -> Result<Id> {
+        self.save(&with_stored_flag(surrogate)).await
+    }
+
+    async fn update_surrogate(&self, surrogate: &Surrogate) -> Result<()> {
+        self.update(&with_stored_flag(surrogate)).await
+    }
+
+    async fn remove_surrogate(&self, id: Id) -> Result<()> {
+        self.execute(self.deletion::<Surrogate>("id", id)).await
+    }
+
+    async fn page_surrogates(&self, query: &PageQuery) -> Result<Page<Surrogate>> {
+        self.plain_page(List::Surrogates, query).await
+    }
+
+    async fn get_surrogate(
+        &self,
+        operator: &str,
+        process_name: &str,
+        time: Option<Time>,
+    ) -> Result<Option<Surrogate>> {
+        if !limits::is_storable_text(operator) {
+            return Ok(None);
+        }
+        let time = time.unwrap_or_else(|| self.writer.now());
+        let rows = self.fetch_as(self.grants_of(operator), Surrogate::read).await?;
+        Ok(surrogate::in_force(&rows, operator, process_name, time).cloned())
+    }
+}
