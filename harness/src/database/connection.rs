@@ -138,7 +138,9 @@ fn cause(address: &Address, error: &sqlx::Error) -> String {
 }
 
 fn broken(address: &Address, what: &str, cause: &str) -> Fault {
-    let way_out = if cause.to_lowercase().contains("lock") {
+    let lowered = cause.to_lowercase();
+    let lock_words = ["lock wait", "lock timeout", "database is locked"];
+    let way_out = if lock_words.iter().any(|words| lowered.contains(words)) {
         "Look for a transaction that the stack under test left open"
     } else if address.kind == Kind::Sqlite {
         "Check that the temporary directory is writable and has room"
