@@ -18,7 +18,8 @@ pub fn setting(kind: Kind, suffix: &str) -> Option<String> {
         let mut announced = ANNOUNCED.lock().unwrap();
         if !announced.contains(&name) {
             // Unlike eprintln!, this is not captured.
-            writeln!(std::io::stderr(), "LEFT OUT: the {kind} tests that need {name}").unwrap();
+            let mut terminal = std::io::stderr();
+            writeln!(terminal, "LEFT OUT: the {kind} tests that need {name}").unwrap();
             announced.push(name);
         }
     }
