@@ -11,7 +11,7 @@ use std::collections::HashMap;
 
 pub(crate) use cache::FlowCache;
 pub(crate) use node::{
-    Completion, Countersign, CustomNode, DecisionNode, Interceptors, Node, NodeKind, TaskNode,
+    Completion, CustomNode, DecisionNode, Interceptors, Node, NodeKind, TaskNode,
 };
 pub(crate) use parse::read_json;
 use serde_json::Value;

@@ -1,7 +1,7 @@
 use rstest::rstest;
 use serde_json::{Value, json};
 
-use super::{Completion, Countersign, Flow};
+use super::{Completion, Flow, node::Countersign};
 use crate::{ErrorKind, limits};
 
 /// A flow from `a>b` pairs. A node's first letter gives its type.

@@ -10,7 +10,7 @@ use crate::{
     Error, Result,
     flow::Node,
     model::{Audit, State, Task, Variables},
-    rules::actor::{self, ActorId},
+    rules::actor::ActorId,
     spi::Phase,
 };
 
@@ -164,7 +164,7 @@ impl<'a> Run<'a> {
         variables.retain(|key, _| variables::survives_rollback(key));
         variables.insert(IS_FIRST.to_owned(), is_first.into());
         let expression = leaving.task().and_then(|properties| properties.expire_time.as_deref());
-        let row = self.row(node, actor::normalise(&[&*handler]));
+        let row = self.row(node, vec![handler.to_string()]);
         let reopened = Task {
             task_type: parent.task_type,
             perform_type: parent.perform_type,

@@ -20,6 +20,7 @@ mod surrogates;
 mod variables;
 mod withdraw;
 
+use std::fmt;
 use std::sync::{
     Arc,
     atomic::{AtomicBool, Ordering},
@@ -75,6 +76,12 @@ struct Parts {
     creation_interceptors: Vec<(i32, Arc<dyn Interceptor>)>,
     listeners: Vec<Arc<dyn Listener>>,
     flows: FlowCache,
+}
+
+impl fmt::Debug for Engine {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Engine").finish_non_exhaustive()
+    }
 }
 
 impl Parts {

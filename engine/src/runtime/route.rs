@@ -129,6 +129,13 @@ impl<'a> Run<'a> {
         let chosen = node.edges.iter().position(|edge| {
             edge.expr.is_none() && named.as_ref() == Some(&self.flow.target(edge).id)
         });
+        if let Some(named) = named.filter(|id| chosen.is_none() && !id.is_empty()) {
+            tracing::warn!(
+                node = node.id,
+                named,
+                "a decision named a node that it has no plain edge to"
+            );
+        }
         Ok(chosen.unwrap_or(default))
     }
 

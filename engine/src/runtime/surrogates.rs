@@ -45,15 +45,17 @@ async fn agents(engine: &Engine, actors: &[String], process_name: &str, now: Tim
     agents
 }
 
-/// Runs a lookup whose failure must not stop the task. It gets a nested transaction, because on
-/// Postgres a failed statement would otherwise spoil the whole call.
+/// Runs a lookup whose failure must not stop the task. Where a failed statement would spoil the
+/// whole transaction, it gets a nested one.
 async fn harmless<T: Default + Send>(
     engine: &Engine,
     lookup: impl Future<Output = Result<T>> + Send,
 ) -> T {
     let outcome = match &engine.0.transactions {
-        Some(transactions) => with_tx(&**transactions, without_panic(lookup)).await,
-        None => without_panic(lookup).await,
+        Some(transactions) if !transactions.survives_failed_reads() => {
+            with_tx(&**transactions, without_panic(lookup)).await
+        }
+        _ => without_panic(lookup).await,
     };
     outcome.unwrap_or_else(|error| {
         tracing::warn!(%error, "a surrogate lookup failed, so it adds no agent");

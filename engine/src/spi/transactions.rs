@@ -23,6 +23,13 @@ pub trait Transactions: Send + Sync {
     async fn after_commit(&self, hook: AfterCommit) {
         hook.await;
     }
+
+    /// Whether a transaction can go on after a read in it has failed, which on Postgres it cannot.
+    ///
+    /// If so, the engine spends no savepoint on the surrogate lookups whose failure it ignores.
+    fn survives_failed_reads(&self) -> bool {
+        false
+    }
 }
 
 /// Runs `work` through [`Transactions::run`], and returns its own value or error.

@@ -129,6 +129,10 @@ impl Store {
 
 #[async_trait]
 impl Transactions for Store {
+    fn survives_failed_reads(&self) -> bool {
+        true
+    }
+
     async fn run(&self, work: Work<'_>) -> Result<()> {
         let enclosing = self.level();
         let turn = self.turn_in(enclosing.as_deref()).lock().await;

@@ -9,6 +9,7 @@ use async_trait::async_trait;
 
 use super::{
     SqlConnection, SqlPool,
+    dialect::Dialect,
     link::Reply,
     session::{Session, uninterrupted},
     statement::Statement,
@@ -151,6 +152,10 @@ fn log_failed_rollback(rolled_back: Result<()>) {
 
 #[async_trait]
 impl Transactions for Database {
+    fn survives_failed_reads(&self) -> bool {
+        !matches!(self.pool.dialect(), Dialect::Postgres)
+    }
+
     async fn run(&self, work: Work<'_>) -> Result<()> {
         let hooks = match self.level() {
             Some(enclosing) => self.nested(&enclosing, work).await?,
