@@ -51,12 +51,13 @@ impl Run<'_> {
         copies.iter().cloned().map(copy).try_for_each(|copy| limits::check(&copy, |_| true))
     }
 
-    /// The update cascades to every task it carries, so it carries only the abandoned ones.
+    /// The update cascades to every task it carries, so it carries only those this move closed.
     async fn update_instance(&mut self) -> Result<()> {
         self.instance.audit.touch(self.operator, self.now);
-        let abandoned = self.changes.abandoned.iter().map(|&at| self.instance.tasks[at].clone());
-        let abandoned = abandoned.collect();
-        let all = mem::replace(&mut self.instance.tasks, abandoned);
+        let finished = self.changes.finished.iter().map(|finished| &finished.place);
+        let closed = finished.chain(&self.changes.abandoned);
+        let closed = closed.map(|&place| self.instance.tasks[place].clone()).collect();
+        let all = mem::replace(&mut self.instance.tasks, closed);
         self.engine.repository().update_instance(self.instance).await?;
         self.instance.tasks = all;
         Ok(())
