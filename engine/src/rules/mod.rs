@@ -13,3 +13,6 @@ pub(crate) mod selection;
 pub(crate) mod stats;
 pub mod surrogate;
 pub(crate) mod tables;
+
+#[cfg(test)]
+mod tests;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use sqlx::{Connection, Pool, pool::PoolOptions};
+use sqlx::{Pool, pool::PoolOptions};
 
 use super::{
     dialect::Dialect,
@@ -11,6 +11,7 @@ use super::{
 use crate::{Error, Result, storage::context::StoreKey};
 
 /// A connection that was in use this recently is handed out without a ping.
+#[cfg(any(feature = "mysql", feature = "postgres"))]
 const TRUSTED_IDLE_TIME: Duration = Duration::from_secs(1);
 
 /// How long SQLite waits for another connection's transaction.
@@ -84,10 +85,10 @@ impl SqlPool {
         }
         Ok(match url.split(':').next() {
             #[cfg(feature = "mysql")]
-            Some("mysql") => Self::MySql(options(max_connections).connect(url).await?),
+            Some("mysql") => Self::MySql(server_options(max_connections).connect(url).await?),
             #[cfg(feature = "postgres")]
             Some("postgres" | "postgresql") => {
-                Self::Postgres(options(max_connections).connect(url).await?)
+                Self::Postgres(server_options(max_connections).connect(url).await?)
             }
             #[cfg(feature = "sqlite")]
             Some("sqlite") => {
@@ -95,8 +96,9 @@ impl SqlPool {
                     url.parse::<sqlx::sqlite::SqliteConnectOptions>()?.busy_timeout(BUSY_TIMEOUT);
                 // A database in memory ends with its last connection, and its locks ignore the timeout.
                 let in_memory = url.contains(":memory:") || url.contains("mode=memory");
-                let pool = options(if in_memory { 1 } else { max_connections });
-                let pool = pool.idle_timeout(None).max_lifetime(None);
+                let pool =
+                    PoolOptions::new().max_connections(if in_memory { 1 } else { max_connections });
+                let pool = pool.test_before_acquire(false).idle_timeout(None).max_lifetime(None);
                 Self::Sqlite(pool.connect_with(file).await?)
             }
             _ => {
@@ -139,14 +141,15 @@ impl SqlPool {
     }
 }
 
-fn options<DB: sqlx::Database>(max_connections: u32) -> PoolOptions<DB> {
+#[cfg(any(feature = "mysql", feature = "postgres"))]
+fn server_options<DB: sqlx::Database>(max_connections: u32) -> PoolOptions<DB> {
     PoolOptions::<DB>::new()
         .max_connections(max_connections)
         .test_before_acquire(false)
         .before_acquire(|connection, metadata| {
             Box::pin(async move {
                 if metadata.idle_for > TRUSTED_IDLE_TIME {
-                    connection.ping().await?;
+                    sqlx::Connection::ping(connection).await?;
                 }
                 Ok(true)
             })
