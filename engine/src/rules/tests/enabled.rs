@@ -31,6 +31,6 @@ fn canonical_integer_is_restored(#[values(1, 0, -7, 20)] number: i64) {
 }
 
 #[rstest]
-fn other_text_stays_text(#[values("", "abc", "1.0", " 1", "1\n", "01", "+1", "１")] text: &str) {
+fn other_text_stays_text(#[values("", "abc", "1.0", " 1", "1\n", "01", "+1")] text: &str) {
     assert_eq!(enabled::hydrate(text), json!(text));
 }

@@ -33,6 +33,20 @@ impl Dialect {
         if self == Self::Postgres { " ON CONFLICT DO NOTHING" } else { "" }
     }
 
+    /// Joins the task `t` to its actor rows `a`. Until it has analysed the tables, Postgres would
+    /// scan all actors for a plain join; the fenced subquery keeps it on the index.
+    pub fn join_actors(self) -> &'static str {
+        match self {
+            Self::Postgres => {
+                "LEFT JOIN LATERAL (SELECT id, actor_id FROM wf_process_task_actor \
+                 WHERE process_task_id = t.id OFFSET 0) a ON TRUE"
+            }
+            Self::MySql | Self::Sqlite => {
+                "LEFT JOIN wf_process_task_actor a ON a.process_task_id = t.id"
+            }
+        }
+    }
+
     /// `text`, compared and ordered by its bytes.
     pub fn exact(self, text: &str) -> String {
         match self {

@@ -11,9 +11,9 @@ impl SqlRepository {
     /// The tasks, as `t`, that `restriction` picks.
     pub(super) async fn tasks(&self, restriction: Statement) -> Result<Vec<Task>> {
         let select = format!(
-            "SELECT {}, a.actor_id, a.id FROM wf_process_task t \
-             LEFT JOIN wf_process_task_actor a ON a.process_task_id = t.id",
+            "SELECT {}, a.actor_id, a.id FROM wf_process_task t {}",
             columns::<Task>("t"),
+            self.dialect.join_actors(),
         );
         // Ordered here, because MySQL would sort the joined documents through a temporary table.
         let mut rows = Vec::new();
