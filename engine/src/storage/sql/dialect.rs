@@ -3,10 +3,6 @@
 use crate::rules::filter::Place;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(
-    not(all(feature = "mysql", feature = "postgres", feature = "sqlite")),
-    expect(dead_code)
-)]
 pub(super) enum Dialect {
     MySql,
     Postgres,
