@@ -1,12 +1,14 @@
 //! Reads an action's arguments, and names the one at fault.
 
-use chrono::{Datelike, Timelike};
 use serde_json::Value;
 
 use crate::{
     Error, Result, limits,
     model::{Id, Time, Variables},
-    rules::actor::{self, ActorId},
+    rules::{
+        actor::{self, ActorId},
+        limits::is_storable_time,
+    },
 };
 
 /// The arguments of one call. An absent key and a JSON null are the same.
@@ -98,11 +100,6 @@ impl Args {
         self.given(key).map(|value| integer(value).ok_or_else(|| malformed(key))).transpose()
     }
 
-    /// A count or a page number. Whatever is not a positive integer means `default`.
-    pub(super) fn positive_or(&self, key: &str, default: i64) -> i64 {
-        integer(self.get(key)).filter(|number| *number > 0).unwrap_or(default)
-    }
-
     /// Text as given, even if blank. A number counts as its digits.
     pub(super) fn text(&self, key: &str) -> Result<Option<String>> {
         match self.get(key) {
@@ -115,11 +112,7 @@ impl Args {
     /// A time that every database can hold. Junk is refused, since "no limit" would widen a grant.
     pub(super) fn time(&self, key: &str) -> Result<Option<Time>> {
         let Some(value) = self.given(key) else { return Ok(None) };
-        let storable = |time: &Time| {
-            let is_leap_second = time.naive().nanosecond() >= 1_000_000_000;
-            (1..=9999).contains(&time.naive().year()) && !is_leap_second
-        };
-        match value.as_str().and_then(|text| text.parse().ok()).filter(storable) {
+        match value.as_str().and_then(|text| text.parse().ok()).filter(|at| is_storable_time(*at)) {
             Some(time) => Ok(Some(time)),
             None => Err(Error::invalid(format!("{key} 时间格式非法，应为 yyyy-MM-dd HH:mm:ss"))),
         }

@@ -2,22 +2,28 @@
 
 use serde_json::Value;
 
-use super::{args::Args, view::object};
+use super::{
+    args::{self, Args},
+    view::object,
+};
 use crate::{
     Result,
     model::{Condition, Page, PageQuery},
-    rules::naming,
+    rules::{naming, paging::Bounds},
 };
 
 impl Args {
     /// The page asked for, of a list that has no owner.
     pub(super) fn into_query(self) -> PageQuery {
-        PageQuery {
-            page_num: self.positive_or("pageNum", 1),
-            page_size: self.positive_or("pageSize", 10),
+        let asked = PageQuery {
+            page_num: args::integer(self.get("pageNum")).unwrap_or_default(),
+            page_size: args::integer(self.get("pageSize")).unwrap_or_default(),
             owner: None,
             conditions: self.0.into_iter().filter_map(|(key, value)| filter(&key, value)).collect(),
-        }
+        };
+        // Settled here, so that a host's own user search never sees a size of 0.
+        let bounds = Bounds::of(&asked);
+        PageQuery { page_num: bounds.number(), page_size: bounds.size(), ..asked }
     }
 
     /// The page asked for, of the operator's own rows.
@@ -47,7 +53,7 @@ pub(super) fn page<T>(query: &PageQuery, page: Page<T>, view: impl Fn(T) -> Valu
         "pageNum": query.page_num,
         "pageSize": query.page_size,
         "recordCount": page.total,
-        "totalPage": page.total.div_ceil(query.page_size.unsigned_abs()),
+        "totalPage": Bounds::of(query).page_count(page.total),
         "rows": page.rows.into_iter().map(view).collect::<Value>(),
     }
 }

@@ -25,7 +25,8 @@ pub trait ExtensionRepository: Send + Sync {
     async fn save_design_his(&self, snapshot: &DesignSnapshot) -> Result<Id>;
     /// A design's snapshots, newest first.
     async fn list_design_his(&self, design_id: Id) -> Result<Vec<DesignSnapshot>>;
-    /// The newest snapshot of each of these designs that has one. Override it to save round trips.
+    /// The newest snapshot of each of these designs that has one, in any order.
+    /// Override it to save round trips.
     async fn find_newest_design_his(&self, design_ids: &[Id]) -> Result<Vec<DesignSnapshot>> {
         let mut newest = Vec::with_capacity(design_ids.len());
         for id in design_ids {

@@ -99,7 +99,8 @@ pub(super) async fn trend(call: &Call<'_>, args: Args) -> Result<Value> {
 
 pub(super) async fn group(call: &Call<'_>, args: Args) -> Result<Value> {
     let (repository, window) = (call.engine.repository(), window(&args)?);
-    let limit = u32::try_from(args.positive_or("limit", 10)).unwrap_or(u32::MAX);
+    let limit = args::integer(args.get("limit")).filter(|limit| *limit > 0).unwrap_or(10);
+    let limit = u32::try_from(limit).unwrap_or(u32::MAX);
     let instances = |by| repository.stats_instance_group(by, window);
     let tasks = |by| repository.stats_finished_task_group(by, window);
     let groups = match args.text("dimension")?.as_deref().unwrap_or_default() {

@@ -4,7 +4,13 @@ use super::{SqlRepository, dialect::Dialect, records::select, statement::Stateme
 use crate::{
     Result,
     model::{Design, DesignSnapshot, Id, Page, PageQuery, Surrogate, Time},
-    rules::{columns::Record, limits, selection::List, surrogate},
+    rules::{
+        columns::{Cell, Kind, Record},
+        filter::Test,
+        limits,
+        selection::List,
+        surrogate,
+    },
     spi::ExtensionRepository,
     storage::writer::with_stored_flag,
 };
@@ -68,6 +74,16 @@ impl ExtensionRepository for SqlRepository {
             .sql(select::<DesignSnapshot>())
             .push(" WHERE t.process_design_id = ? ORDER BY t.id DESC");
         self.fetch_as(history.bind(&design_id), DesignSnapshot::read).await
+    }
+
+    async fn find_newest_design_his(&self, design_ids: &[Id]) -> Result<Vec<DesignSnapshot>> {
+        let designs = Test::In(design_ids.iter().map(|id| Cell::Integer(id.0)).collect());
+        let newest = self
+            .sql(select::<DesignSnapshot>())
+            .push(" WHERE t.id IN (SELECT MAX(id) FROM wf_process_design_his WHERE 1 = 1")
+            .and_passes("process_design_id", Kind::Integer, &designs)
+            .push(" GROUP BY process_design_id)");
+        self.fetch_as(newest, DesignSnapshot::read).await
     }
 
     async fn find_surrogate_by_id(&self, id: Id) -> Result<Option<Surrogate>> {

@@ -1,5 +1,6 @@
 //! One SQL core for MySQL, Postgres and SQLite.
 
+mod business;
 mod dialect;
 mod extension;
 mod link;

@@ -183,6 +183,10 @@ impl SqlConnection {
     accessor!("mysql", as_mysql, MySql, MySqlConnection);
     accessor!("postgres", as_postgres, Postgres, PgConnection);
     accessor!("sqlite", as_sqlite, Sqlite, SqliteConnection);
+
+    pub(super) fn link(&mut self) -> Result<&mut Link> {
+        self.wire.link()
+    }
 }
 
 impl fmt::Debug for SqlConnection {
