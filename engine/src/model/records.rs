@@ -25,6 +25,22 @@ impl State {
     pub const SUSPENDED: Self = Self(50);
     /// No longer needed, like the rows left over when a countersign node ends early.
     pub const ABANDONED: Self = Self(99);
+
+    /// Each state with the name that jeeflow front ends show. A task is never rejected.
+    pub const LABELS: [(Self, &'static str); 7] = [
+        (Self::DOING, "进行中"),
+        (Self::DONE, "已完成"),
+        (Self::WITHDRAWN, "已撤回"),
+        (Self::INTERRUPTED, "强行终止"),
+        (Self::REJECTED, "已拒绝"),
+        (Self::SUSPENDED, "挂起"),
+        (Self::ABANDONED, "已废弃"),
+    ];
+
+    /// Its name in [`LABELS`](Self::LABELS), unless the code is unknown.
+    pub fn label(self) -> Option<&'static str> {
+        Self::LABELS.iter().find(|(state, _)| *state == self).map(|(_, label)| *label)
+    }
 }
 
 impl Default for State {

@@ -12,11 +12,21 @@ use serde_json::{Map, Value, json};
 
 use crate::{data, linear_flow};
 
-const KEYS: &str = "id ids processDefineId processDefineName processInstanceId processTaskId \
-    processDesignId operator content name displayName type icon remark nodes opType state pageNum \
-    pageSize m_EQ_name m_IN_state m_BT_createTime m_pd_LIKE_name submitType taskName actorIds \
-    fromActor toActor reason includeNodeName surrogate processName startTime endTime enabled start \
-    end stateIn granularity dimension limit";
+/// The arguments of the actions whose name holds the first text.
+const KEYS: [(&str, &str); 9] = [
+    ("/", "id operator"),
+    ("/page", "pageNum pageSize m_EQ_name m_IN_state m_BT_createTime m_pd_LIKE_name"),
+    ("List", "pageNum pageSize m_GT_id m_pi_NIN_state"),
+    ("processDefine/", "ids processDefineId processDefineName content opType state"),
+    ("processInstance/", "processDefineId processInstanceId actorIds includeNodeName"),
+    ("/stats/", "start end stateIn granularity dimension limit"),
+    (
+        "processTask/",
+        "processInstanceId processTaskId submitType actorIds fromActor toActor reason",
+    ),
+    ("processDesign/", "ids processDesignId content nodes name displayName type icon remark"),
+    ("processSurrogate/", "ids surrogate processName startTime endTime enabled"),
+];
 
 /// After one of these succeeds, a later call would stop at the missing or closed record.
 const USING_UP: [&str; 4] = ["/remove", "/execute", "/withdraw", "/transfer"];
@@ -85,7 +95,8 @@ async fn every_action_answers_bad_arguments_without_an_internal_error() {
         }
         let (mut facade, mut good) = seeded(action).await;
         let uses_up_its_record = USING_UP.iter().any(|verb| action.contains(verb));
-        for key in KEYS.split_whitespace() {
+        let keys = KEYS.iter().filter(|(part, _)| action.contains(part));
+        for key in keys.flat_map(|(_, keys)| keys.split(' ')) {
             for value in odd_values().into_iter().map(Some).chain([None]) {
                 let (mut args, context) = (good.clone(), format!("{action} {key}={value:?}"));
                 args.remove(key);

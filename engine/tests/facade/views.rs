@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
-use jeeflow_reference::{Engine, Facade, model::Design, storage::MemoryRepository};
+use jeeflow_reference::{
+    Engine, Facade,
+    model::{Design, State},
+    storage::MemoryRepository,
+};
 use rstest::rstest;
 use serde_json::{Value, json};
 
@@ -113,4 +117,12 @@ async fn list_by_type_goes_past_one_batch(#[values(Memory, Sqlite, MySql, Postgr
         assert_eq!(listed["approval"][0]["processDefineId"], latest["processDefineId"]);
     })
     .await;
+}
+
+#[rstest]
+#[case(10, Some("进行中"))]
+#[case(45, Some("已拒绝"))]
+#[case(11, None)]
+fn a_known_state_has_a_label(#[case] code: i32, #[case] label: Option<&str>) {
+    assert_eq!(State(code).label(), label);
 }

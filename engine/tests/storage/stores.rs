@@ -147,7 +147,7 @@ fn server_url(variable: &str) -> Option<String> {
     if url.is_none() {
         assert!(env::var_os("JEEFLOW_TCK_REQUIRE_SERVERS").is_none(), "{variable} is not set");
         // Written directly, because the test runner hides what a passing test prints.
-        let notice = format!("left out: a storage test needs {variable}\n");
+        let notice = format!("left out: a test needs {variable}\n");
         std::io::stderr().write_all(notice.as_bytes()).unwrap();
     }
     url
