@@ -2,5 +2,13 @@
 
 pub mod database;
 mod error;
+mod expect;
+mod json_file;
+pub mod operations;
+pub mod report;
+mod suggest;
+pub mod suite;
+pub mod target;
+mod zone;
 
 pub use error::{Error, Result};

@@ -18,7 +18,13 @@ pub const BARE_HOST: &str = "bare-host";
 pub const NAMED: [(&str, &str); 5] = [
     (EXTENSION, "The stack has an extension repository, so design and surrogate actions work."),
     (ROLLBACK, "A failed transaction undoes its writes."),
-    (LOOSE_VALUES, "Repository calls can carry null and numbers as actors, and null or `\"\"` as a task id."),
+    (
+        LOOSE_VALUES,
+        "Repository calls can carry null and numbers as actors, and null or `\"\"` as a task id.",
+    ),
     (EMPTY_STORE, "A reset leaves no sample data. Every driver has it."),
-    (BARE_HOST, "No provider or handler is wired unless the case's host asks for it. Every driver has it."),
+    (
+        BARE_HOST,
+        "No provider or handler is wired unless the case's host asks for it. Every driver has it.",
+    ),
 ];

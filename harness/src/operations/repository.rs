@@ -1,8 +1,45 @@
 //! The `repo.*` operations. One declaration gives their description, their dispatch onto the
 //! repository traits, and a proxy that turns trait calls back into operations.
 
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use jeeflow_reference::{
+    Error, Result,
+    model::*,
+    spi::{ExtensionRepository, Repository, Transactions, async_trait},
+};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{
+    Operation,
+    loose::{Lend, LooseActors, LooseId, Now},
+};
+
+/// Carries the operations that a [`Proxy`] makes of its calls.
+pub(crate) trait Channel: Send + Sync {
+    fn send(&self, operation: &'static str, args: Value) -> BoxFuture<'_, Result<Value>>;
+    fn transactions(&self) -> Option<Arc<dyn Transactions>>;
+}
+
+/// A repository whose every call is an operation on a channel.
+pub(crate) struct Proxy<C>(pub C);
+
+fn named_arguments(arguments: &[(&str, Value)]) -> Value {
+    arguments
+        .iter()
+        .map(|(name, value)| (heck::AsLowerCamelCase(name).to_string(), value.clone()))
+        .collect()
+}
+
 repository_operations! {
-    Repository, CORE, call_core {
+    Repository, CORE, call_core, {
+        fn transactions(&self) -> Option<Arc<dyn Transactions>> {
+            self.0.transactions()
+        }
+    } {
         /// The definition with this id, or null.
         "repo.findDefineById" find_define_by_id(id: Id) -> Option<Define>;
         /// The latest definition of this name, or null.
@@ -89,7 +126,7 @@ repository_operations! {
 }
 
 repository_operations! {
-    ExtensionRepository, EXTENSION, call_extension {
+    ExtensionRepository, EXTENSION, call_extension, {} {
         /// The design with this id, or null.
         "repo.findDesignById" find_design_by_id(id: Id) -> Option<Design>;
         /// Inserts a design, and gives the id it has afterwards.

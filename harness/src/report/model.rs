@@ -1,0 +1,214 @@
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{
+    database::Kind,
+    operations::Answer,
+    suite::{Level, Rule},
+};
+
+/// The version of the report format.
+pub const FORMAT: u32 = 1;
+
+/// All that a run found: the content of `report.json`, from which every other report is rendered.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    /// The version of this format.
+    pub format: u32,
+    /// False if the run stopped before every case had a result.
+    pub complete: bool,
+    /// Why it stopped.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub problems: Vec<String>,
+    /// The version of the kit.
+    pub kit: String,
+    /// A digest of the rules and cases loaded, before any selection.
+    pub suite: String,
+    /// The weakest level that gates stacks other than the reference.
+    pub gate: Level,
+    /// The part of the suite that was run, if it was split.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
+    /// Each stack on each database.
+    pub targets: Vec<Target>,
+    /// The rules that the cases cite, by id.
+    pub rules: Vec<Rule>,
+    /// The cases selected, by id.
+    pub cases: Vec<CaseSummary>,
+    /// One for each case on each target, by stack, case and database.
+    pub results: Vec<CaseResult>,
+    /// Where one stack's databases disagree, by stack and case.
+    pub divergences: Vec<Divergence>,
+}
+
+/// One of several parts of a run.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+pub struct Shard {
+    /// Which part, from 1.
+    pub index: u32,
+    /// How many parts there are.
+    pub count: u32,
+}
+
+/// A stack on a database.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Target {
+    /// The stack's name in results.
+    pub stack: String,
+    /// The database's label in results.
+    pub db: String,
+    /// The kind of database.
+    pub kind: Kind,
+    /// Whether the user asked for this database by name. If so, judging nothing on it fails the gate.
+    pub requested: bool,
+    /// The stack's own name for itself.
+    pub stack_name: String,
+    /// The stack's version.
+    pub stack_version: String,
+    /// The server's version.
+    pub server_version: Option<String>,
+    /// The collation of the tables.
+    pub collation: Option<String>,
+}
+
+/// What a report shows of a case.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct CaseSummary {
+    /// Its id.
+    pub id: String,
+    /// The behaviour it tests.
+    pub title: String,
+    /// The file it is in.
+    pub file: String,
+    /// The line it starts on.
+    pub line: usize,
+    /// Whether it makes calls race, so that a faulty stack's result can vary.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub race: bool,
+}
+
+/// The verdict on one case on one target.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct CaseResult {
+    /// The stack's name.
+    pub stack: String,
+    /// The database's label.
+    pub db: String,
+    /// The case's id.
+    pub case: String,
+    /// The rules it cites.
+    pub rules: Vec<String>,
+    /// The weakest of their levels.
+    pub level: Level,
+    /// The verdict.
+    pub status: Status,
+    /// For a failure, where in the case it came.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub phase: Option<Phase>,
+    /// For `unsupported`, the capabilities lacking. A kind of database is `database.<kind>`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
+    /// For `error`, what broke. For `known`, the baseline's reason.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    /// For `fail` and `known`, what went wrong.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Failure>,
+}
+
+/// A verdict.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// The target did as the case expects.
+    Pass,
+    /// It did not.
+    Fail,
+    /// It failed just as the baseline says.
+    Known,
+    /// The stack lacks something that the case needs.
+    Unsupported,
+    /// The case is meant for another kind of store. It is neither scored nor diffed.
+    Inapplicable,
+    /// The user left it out.
+    Skipped,
+    /// A database or driver broke, so there is no verdict.
+    Error,
+}
+
+impl Status {
+    /// Whether the case ran to a verdict.
+    pub fn is_judged(self) -> bool {
+        matches!(self, Self::Pass | Self::Fail | Self::Known)
+    }
+}
+
+/// A part of a case.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Phase {
+    /// The steps that prepare. A failure here is not charged to the case's rules.
+    Setup,
+    /// The steps that test.
+    Steps,
+}
+
+/// The step at which a case failed. Generated ids and times near the present are shown by name.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Failure {
+    /// The step's line in the case's file.
+    pub line: usize,
+    /// The step's operation or table.
+    pub step: String,
+    /// Each way in which the answer was wrong, in words that stay the same from run to run.
+    pub mismatches: Vec<String>,
+    /// What the step expects.
+    pub expected: Value,
+    /// The parts of the answer that it looks at.
+    pub actual: Value,
+    /// The case's steps up to and including this one.
+    pub calls: Vec<Exchange>,
+    /// What each other database of the stack answered at this step, cut down as `actual` is.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub elsewhere: BTreeMap<String, Value>,
+}
+
+/// One step, and its answer.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Exchange {
+    /// The step's line in the case's file.
+    pub line: usize,
+    /// Its operation or table.
+    pub step: String,
+    /// Its arguments. In reports, long text is cut short.
+    pub args: Value,
+    /// The answer.
+    #[serde(flatten)]
+    pub answer: Answer,
+}
+
+/// A place where one stack's databases gave different answers.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Divergence {
+    /// The stack's name.
+    pub stack: String,
+    /// The case's id.
+    pub case: String,
+    /// The step's line, or the case's for its final tables.
+    pub line: usize,
+    /// The step's operation or table, or `final table <name>`.
+    pub operation: String,
+    /// The path of the field, with `*` for a list position.
+    pub field: String,
+    /// Each database's value there.
+    pub answers: BTreeMap<String, Value>,
+}
