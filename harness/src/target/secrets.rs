@@ -1,0 +1,48 @@
+//! Keeps passwords and tokens out of the text that a stack sends back.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+use url::Url;
+
+const MASK: &str = "***";
+const EXCERPT_CHARACTERS: usize = 200;
+
+/// Text that must appear in no message.
+#[derive(Clone, Default)]
+pub(crate) struct Secrets(BTreeSet<String>);
+
+impl Secrets {
+    pub fn add(&mut self, secret: &str) {
+        if !secret.is_empty() {
+            self.0.insert(secret.to_owned());
+        }
+    }
+
+    /// Notes the password of the database that a call's arguments name, as it is and as its URL spells it.
+    pub fn learn(&mut self, args: &Value) {
+        let database = &args["database"];
+        self.add(database["password"].as_str().unwrap_or_default());
+        if let Some(url) = database["url"].as_str().and_then(|url| Url::parse(url).ok()) {
+            self.add(url.password().unwrap_or_default());
+        }
+    }
+
+    pub fn mask(&self, text: &str) -> String {
+        // In reverse order a secret comes before its own prefixes.
+        self.0.iter().rev().fold(text.to_owned(), |text, secret| text.replace(secret, MASK))
+    }
+
+    /// The start of what a stack sent, safe to print.
+    pub fn excerpt(&self, bytes: &[u8]) -> String {
+        let text = self.mask(String::from_utf8_lossy(bytes).trim_end());
+        let mut rest = text.chars();
+        let start: String = rest.by_ref().take(EXCERPT_CHARACTERS).collect();
+        format!("`{}{}`", printable(&start), if rest.next().is_some() { "…" } else { "" })
+    }
+}
+
+/// The text without the control characters that a terminal would obey.
+pub(crate) fn printable(text: &str) -> String {
+    console::strip_ansi_codes(text).replace(|c: char| c.is_control() && !"\n\t".contains(c), "")
+}
