@@ -5,7 +5,7 @@ mod error;
 mod expect;
 mod json_file;
 pub mod operations;
-mod protocol;
+pub mod protocol;
 pub mod report;
 mod suggest;
 pub mod suite;

@@ -2,22 +2,31 @@
 
 use std::io;
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
 
 use crate::operations::{Answer, Call};
 
-/// The length of the longest line that either side reads.
-pub(crate) const MAX_LINE_BYTES: usize = 32 << 20;
+/// The length of the longest line or HTTP body that is read.
+pub(crate) const MAX_MESSAGE_BYTES: usize = 32 << 20;
 
-const OUTCOMES: [&str; 4] = ["value", "error", "crash", "broken"];
+pub(super) const OUTCOMES: [&str; 4] = ["value", "error", "crash", "broken"];
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 pub(crate) struct Request {
     pub id: u64,
     #[serde(flatten)]
     pub call: Call,
+}
+
+impl Request {
+    pub fn line(&self) -> String {
+        let Call { op, args, outside } = &self.call;
+        let outside = if *outside { r#","outside":true"# } else { "" };
+        // Written by hand so that a reader sees the id and the operation first.
+        format!("{{\"id\":{},\"op\":{},\"args\":{args}{outside}}}\n", self.id, json!(op))
+    }
 }
 
 pub(crate) struct Reply {
@@ -27,6 +36,15 @@ pub(crate) struct Reply {
 }
 
 impl Reply {
+    pub fn line(&self) -> String {
+        let mut reply = match &self.answer {
+            Ok(answer) => json!(answer),
+            Err(reason) => json!({"broken": reason}),
+        };
+        reply["id"] = self.id.clone();
+        format!("{reply}\n")
+    }
+
     pub fn parse(line: &[u8]) -> Result<Self, String> {
         let mut reply: Map<String, Value> =
             serde_json::from_slice(line).map_err(|cause| format!("not a JSON object: {cause}"))?;
@@ -47,9 +65,9 @@ pub(crate) async fn read_line(
     input: &mut (impl AsyncBufRead + Unpin),
 ) -> io::Result<Option<Vec<u8>>> {
     let mut line = Vec::new();
-    input.take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line).await?;
-    if line.len() > MAX_LINE_BYTES {
-        let cause = format!("a line longer than the limit of {} MiB", MAX_LINE_BYTES >> 20);
+    input.take(MAX_MESSAGE_BYTES as u64 + 1).read_until(b'\n', &mut line).await?;
+    if line.len() > MAX_MESSAGE_BYTES {
+        let cause = format!("a line longer than the limit of {} MiB", MAX_MESSAGE_BYTES >> 20);
         return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
     }
     Ok(Some(line).filter(|line| !line.is_empty()))

@@ -8,12 +8,13 @@ mod python;
 pub(crate) mod secrets;
 #[cfg(feature = "cli")]
 mod spec;
+mod tap;
 
 use std::{collections::BTreeSet, sync::Arc};
 
 use async_trait::async_trait;
 
-pub use self::driver::Driver;
+pub use self::{driver::Driver, tap::Tap};
 #[cfg(feature = "cli")]
 pub use self::{http::HttpOptions, spec::parse_stack};
 use crate::{
@@ -30,6 +31,11 @@ pub trait Stack: Send + Sync {
 
     /// A session of its own for one worker. The kit drops a session that fails or hangs, and opens another.
     async fn open(&self) -> Result<Box<dyn Session>>;
+
+    /// A session like that of [`open`](Self::open), whose traffic goes to `tap` with passwords masked.
+    async fn open_tapped(&self, tap: Tap) -> Result<Box<dyn Session>> {
+        Ok(tap.around(self.open().await?))
+    }
 
     /// Whether its sessions share one store, so that only one may run at a time.
     fn is_exclusive(&self) -> bool {

@@ -5,7 +5,7 @@ use std::{env, fs, io, path::Path};
 use async_trait::async_trait;
 use tempfile::TempDir;
 
-use super::{Driver, Profile, Session, Stack};
+use super::{Driver, Profile, Session, Stack, Tap};
 use crate::{Error, Result, database::Address};
 
 const PACKAGE: &str = "jeeflow_tck_driver";
@@ -81,6 +81,10 @@ impl Stack for Python {
 
     async fn open(&self) -> Result<Box<dyn Session>> {
         self.driver.open().await
+    }
+
+    async fn open_tapped(&self, tap: Tap) -> Result<Box<dyn Session>> {
+        self.driver.open_tapped(tap).await
     }
 }
 

@@ -6,6 +6,8 @@ use serde_json::Value;
 use url::Url;
 
 const MASK: &str = "***";
+#[cfg(feature = "cli")]
+const SHORTEST_TOKEN: usize = 8;
 const EXCERPT_CHARACTERS: usize = 200;
 
 /// Text that must appear in no message.
@@ -15,7 +17,8 @@ pub(crate) struct Secrets(BTreeSet<String>);
 impl Secrets {
     pub fn add(&mut self, secret: &str) {
         if !secret.is_empty() {
-            self.0.insert(secret.to_owned());
+            let in_json = Value::from(secret).to_string();
+            self.0.extend([secret.to_owned(), in_json[1..in_json.len() - 1].to_owned()]);
         }
     }
 
@@ -31,6 +34,15 @@ impl Secrets {
     pub fn mask(&self, text: &str) -> String {
         // In reverse order a secret comes before its own prefixes.
         self.0.iter().rev().fold(text.to_owned(), |text, secret| text.replace(secret, MASK))
+    }
+
+    /// Masks a failure envelope's message. It is judged, so a secret short enough to be there by chance stays.
+    #[cfg(feature = "cli")]
+    pub fn mask_tokens(&self, envelope: &mut Value) {
+        if let Some(Value::String(message)) = envelope.get_mut("msg") {
+            let tokens = self.0.iter().filter(|secret| secret.len() >= SHORTEST_TOKEN);
+            *message = Self(tokens.cloned().collect()).mask(message);
+        }
     }
 
     /// The start of what a stack sent, safe to print.

@@ -9,7 +9,7 @@ use async_trait::async_trait;
 use tokio::{sync::OnceCell, time::timeout};
 
 use self::session::DriverSession;
-use super::{Profile, Session, Stack};
+use super::{Profile, Session, Stack, Tap};
 use crate::{
     Error, Result,
     database::Address,
@@ -61,10 +61,10 @@ impl Driver {
         self
     }
 
-    async fn start(&self) -> Result<(DriverSession, Hello)> {
+    async fn start(&self, tap: Option<Tap>) -> Result<(DriverSession, Hello)> {
         let mut command = Command::new(&self.program);
         command.args(&self.args).envs(self.environment.iter().cloned());
-        let mut session = DriverSession::spawn(&mut command).map_err(|cause| {
+        let mut session = DriverSession::spawn(&mut command, tap).map_err(|cause| {
             let program = self.program.display();
             Error::Breakdown(format!("cannot start the driver `{program}`: {cause}"))
         })?;
@@ -99,7 +99,8 @@ fn read_hello(outcome: Outcome) -> Result<Hello, String> {
 #[async_trait]
 impl Stack for Driver {
     async fn describe(&self, address: &Address) -> Result<Profile> {
-        let hello = self.hello.get_or_try_init(async || self.start().await.map(|(_, hello)| hello));
+        let hello =
+            self.hello.get_or_try_init(async || self.start(None).await.map(|(_, hello)| hello));
         let hello = hello.await?;
         Ok(Profile {
             name: hello.name.clone(),
@@ -112,6 +113,10 @@ impl Stack for Driver {
     }
 
     async fn open(&self) -> Result<Box<dyn Session>> {
-        Ok(Box::new(self.start().await?.0))
+        Ok(Box::new(self.start(None).await?.0))
+    }
+
+    async fn open_tapped(&self, tap: Tap) -> Result<Box<dyn Session>> {
+        Ok(Box::new(self.start(Some(tap)).await?.0))
     }
 }

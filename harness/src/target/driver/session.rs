@@ -3,7 +3,6 @@
 use std::{fmt::Display, io, process::Command};
 
 use async_trait::async_trait;
-use serde_json::json;
 use tokio::{
     io::{AsyncWriteExt, BufReader},
     process::{ChildStdin, ChildStdout},
@@ -15,7 +14,7 @@ use crate::{
     operations::{Answer, Call, Outcome},
     protocol::{Reply, Request, read_line},
     target::{
-        Session,
+        Session, Tap,
         secrets::{Secrets, printable},
     },
 };
@@ -28,10 +27,11 @@ pub(super) struct DriverSession {
     last_id: u64,
     is_idle: bool,
     secrets: Secrets,
+    tap: Option<Tap>,
 }
 
 impl DriverSession {
-    pub fn spawn(command: &mut Command) -> io::Result<Self> {
+    pub fn spawn(command: &mut Command, tap: Option<Tap>) -> io::Result<Self> {
         let (process, stdin, stdout) = Process::spawn(command)?;
         Ok(Self {
             process,
@@ -40,6 +40,7 @@ impl DriverSession {
             last_id: 0,
             is_idle: true,
             secrets: Secrets::default(),
+            tap,
         })
     }
 
@@ -59,7 +60,10 @@ impl DriverSession {
 
     async fn exchange(&mut self, call: &Call) -> Result<Reply> {
         self.last_id += 1;
-        let request = format!("{}\n", json!(Request { id: self.last_id, call: call.clone() }));
+        let request = Request { id: self.last_id, call: call.clone() }.line();
+        if let Some(tap) = &self.tap {
+            tap.sent(&self.secrets.mask(&request));
+        }
         if let Some(requests) = &mut self.requests {
             // If the driver has gone, what it left on stdout says more than a broken pipe does.
             let _ = requests.write_all(request.as_bytes()).await;
@@ -76,6 +80,9 @@ impl DriverSession {
             }
             Err(cause) => return Err(self.abandon(format!("answered {op} with {cause}"))),
         };
+        if let Some(tap) = &self.tap {
+            tap.received(&self.secrets.mask(&String::from_utf8_lossy(&line)));
+        }
         let flaw = match Reply::parse(&line) {
             Ok(reply) if reply.id == self.last_id => return Ok(reply),
             Ok(_) => format!("its `id` should be {}", self.last_id),
