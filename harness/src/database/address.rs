@@ -29,7 +29,7 @@ impl Address {
     }
 
     /// How messages name the store.
-    pub(super) fn place(&self) -> String {
+    pub(crate) fn place(&self) -> String {
         match (&self.host, self.port) {
             (Some(host), Some(port)) => format!("the {} server at {host}:{port}", self.kind),
             _ => format!("the {} database", self.kind),

@@ -76,7 +76,7 @@ async fn open<C: sqlx::Connection + Driver + 'static>(url: &str) -> sqlx::Result
     Ok(Box::new(C::connect(url).await?))
 }
 
-pub(super) fn is_compiled_in(kind: Kind) -> bool {
+pub(crate) fn is_compiled_in(kind: Kind) -> bool {
     match kind {
         Kind::Memory | Kind::Http => true,
         Kind::Sqlite => cfg!(feature = "sqlite"),

@@ -18,9 +18,11 @@ mod spec;
 mod table;
 
 pub use address::Address;
+pub(crate) use driver::is_compiled_in;
 pub use kind::Kind;
 pub use schema::Drift;
 pub use scratch::Scratch;
 pub use server::Server;
 pub use spec::Spec;
+pub(crate) use table::ColumnType;
 pub use table::{Row, Table};

@@ -7,7 +7,7 @@ use ColumnType::{Id, Int, Text, Time, Variables};
 
 /// What a column holds, which decides how it appears in a [`Row`].
 #[derive(Clone, Copy)]
-pub(super) enum ColumnType {
+pub(crate) enum ColumnType {
     Id,
     Int,
     Text,
@@ -68,7 +68,7 @@ impl Table {
         }
     }
 
-    pub(super) fn typed_columns(self) -> impl Iterator<Item = Column> {
+    pub(crate) fn typed_columns(self) -> impl Iterator<Item = Column> {
         let audit = match self {
             Self::Business => &[],
             Self::TaskActor | Self::DesignHis => &AUDIT[..2],

@@ -23,9 +23,23 @@ macro_rules! operations {
 ///
 /// `method[Record]` takes one record as its whole arguments; `argument: Type as Wire` travels as `Wire`.
 /// Besides the list, this gives a function that makes an operation a method call, and a proxy that does
-/// the reverse.
+/// the reverse. `defaulted_by` names a second proxy, which leaves the methods after it to the trait.
 macro_rules! repository_operations {
-    ($trait:ident, $list:ident, $dispatch:ident, { $($also_in_proxy:tt)* } { $(
+    ($trait:ident, $list:ident, $dispatch:ident, $also_in_proxy:tt $methods:tt) => {
+        repository_dispatch!($trait, $list, $dispatch, $methods);
+        repository_proxy!($trait, Proxy, $also_in_proxy $methods);
+    };
+    (
+        $trait:ident, $list:ident, $dispatch:ident, $also_in_proxy:tt { $($methods:tt)* }
+        defaulted_by $proxy:ident { $($defaulted:tt)* }
+    ) => {
+        repository_operations!($trait, $list, $dispatch, $also_in_proxy { $($methods)* $($defaulted)* });
+        repository_proxy!($trait, $proxy, $also_in_proxy { $($methods)* });
+    };
+}
+
+macro_rules! repository_dispatch {
+    ($trait:ident, $list:ident, $dispatch:ident, { $(
         $(#[doc = $about:literal])+
         $name:literal $method:ident $([$record:ty])? $(($($argument:ident: $type:ty $(as $wire:ty)?),*))? -> $output:ty;
     )* }) => {
@@ -60,9 +74,16 @@ macro_rules! repository_operations {
                 _ => None,
             }
         }
+    };
+}
 
+macro_rules! repository_proxy {
+    ($trait:ident, $proxy:ident, { $($also_in_proxy:tt)* } { $(
+        $(#[doc = $about:literal])+
+        $name:literal $method:ident $([$record:ty])? $(($($argument:ident: $type:ty $(as $wire:ty)?),*))? -> $output:ty;
+    )* }) => {
         #[async_trait]
-        impl<C: Channel> $trait for Proxy<C> {
+        impl<C: Channel> $trait for $proxy<C> {
             $($also_in_proxy)*
 
             $(async fn $method(&self $(, record: &$record)? $($(, $argument: $type)*)?) -> Result<$output> {

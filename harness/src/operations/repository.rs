@@ -27,6 +27,9 @@ pub(crate) trait Channel: Send + Sync {
 /// A repository whose every call is an operation on a channel.
 pub(crate) struct Proxy<C>(pub C);
 
+/// A [`Proxy`] that keeps the trait's own `find_cc_actor_ids` and `create_cc_instance_if_absent`.
+pub(crate) struct DefaultCcProxy<C>(pub C);
+
 fn named_arguments(arguments: &[(&str, Value)]) -> Value {
     arguments
         .iter()
@@ -82,10 +85,6 @@ repository_operations! {
         "repo.removeTaskActor" remove_task_actor(task_id: Id, actors: &[String] as LooseActors) -> ();
         /// Copies an instance to people.
         "repo.createCcInstance" create_cc_instance(instance_id: Id, creator: &str as String, actors: &[String] as LooseActors) -> ();
-        /// Who has a copy of an instance.
-        "repo.findCcActorIds" find_cc_actor_ids(instance_id: Id) -> Vec<String>;
-        /// Copies an instance to the people who have no copy, and gives those people.
-        "repo.createCcInstanceIfAbsent" create_cc_instance_if_absent(instance_id: Id, creator: &str as String, actors: &[String] as LooseActors) -> Vec<String>;
         /// Marks one person's copy read.
         "repo.updateCcStatus" update_cc_status(instance_id: Id, actor: &str as String) -> ();
         /// A page of definitions.
@@ -122,6 +121,11 @@ repository_operations! {
         "repo.statsStuckNodeGroup" stats_stuck_node_group(limit: u32) -> Vec<Group>;
         /// Open tasks, by actor.
         "repo.statsStuckApproverGroup" stats_stuck_approver_group(limit: u32) -> Vec<Group>;
+    } defaulted_by DefaultCcProxy {
+        /// Who has a copy of an instance.
+        "repo.findCcActorIds" find_cc_actor_ids(instance_id: Id) -> Vec<String>;
+        /// Copies an instance to the people who have no copy, and gives those people.
+        "repo.createCcInstanceIfAbsent" create_cc_instance_if_absent(instance_id: Id, creator: &str as String, actors: &[String] as LooseActors) -> Vec<String>;
     }
 }
 

@@ -10,9 +10,12 @@ pub(crate) mod secrets;
 mod spec;
 mod tap;
 
+mod in_process;
+
 use std::{collections::BTreeSet, sync::Arc};
 
 use async_trait::async_trait;
+pub use in_process::{Context, InProcess, Layer, Next, RowAccess, Store};
 
 pub use self::{driver::Driver, tap::Tap};
 #[cfg(feature = "cli")]
