@@ -2,7 +2,7 @@
 
 use std::{path::Path, sync::Arc};
 
-use super::{Driver, HttpOptions, NamedStack, REFERENCE, Stack, http, python::Python};
+use super::{Driver, HttpOptions, InProcess, NamedStack, REFERENCE, Stack, http, python::Python};
 use crate::{Error, Result};
 
 const PYTHON: &str = "python";
@@ -11,7 +11,7 @@ const FORMS: &str = "reference, python, NAME=COMMAND or NAME=http://…";
 /// The stack that `text` names: `reference`, `python`, `NAME=COMMAND` or `NAME=http://…`.
 pub fn parse_stack(text: &str, http: &HttpOptions) -> Result<NamedStack> {
     let (name, stack) = match text.split_once('=') {
-        None if text == REFERENCE => (text, reference()?),
+        None if text == REFERENCE => (text, Arc::new(InProcess::reference()) as Arc<dyn Stack>),
         None if text == PYTHON => (text, command(text, text)?),
         Some((REFERENCE, _)) => {
             return Err(Error::Input(format!(
@@ -31,10 +31,6 @@ pub fn parse_stack(text: &str, http: &HttpOptions) -> Result<NamedStack> {
         }
     };
     Ok(NamedStack { name: name.to_owned(), stack })
-}
-
-fn reference() -> Result<Arc<dyn Stack>> {
-    Err(Error::Input("the reference stack is not built in".into()))
 }
 
 fn is_name(text: &str) -> bool {
