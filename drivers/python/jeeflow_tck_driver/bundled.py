@@ -1,7 +1,6 @@
 """The stack's own repositories: memory, MySQL and Postgres."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from datetime import datetime
+from collections.abc import Awaitable, Callable
 from types import MethodType
 from typing import Any
 
@@ -35,8 +34,7 @@ class Bundled:
         if hasattr(base, "current_tx_conn"):
             on_sql |= {"host.writeBusinessRow"}
         if all(hasattr(ProcessRepository, name) for name in _DEFAULT_CC_METHODS):
-            for capabilities in (in_memory, on_sql):
-                capabilities |= {"host.defaultCcMethods", "cc.default-methods"}
+            in_memory |= {"host.defaultCcMethods", "cc.default-methods"}
         return {"memory": in_memory, "mysql": on_sql, "postgres": on_sql}
 
     async def open(self, wiring: Wiring) -> Store:
@@ -56,49 +54,37 @@ class Bundled:
 def _memory_store(wiring: Wiring) -> Store:
     repository, extension = MemoryRepository(), MemoryExtRepository()
     tables = MemoryTables(repository, extension)
-
-    async def insert_copy(instance_id: int, creator: str, actor: str) -> None:
-        tables.insert("cc_instance", {"process_instance_id": instance_id, "actor_id": actor})
-
     if wiring.default_cc_methods:
-        _use_default_cc_methods(repository, insert_copy)
+        _use_default_cc_methods(repository, tables)
     return Store(repository, extension, {"host.plant": tables.plant, "host.rows": tables.rows})
 
 
 def _sql_store(wiring: Wiring, pool_adapter: Any) -> Store:
     adapter = _JournalledAdapter(pool_adapter, wiring.journal)
-    repository = JdbcRepository(adapter, wiring.ids)
-
-    async def execute(sql: str, values: Sequence[Any]) -> None:
-        async with repository._conn() as connection:
-            await connection.execute(base.convert_placeholder(sql, adapter.placeholder), values)
-
-    async def insert_copy(instance_id: int, creator: str, actor: str) -> None:
-        await execute(
-            "INSERT INTO wf_process_cc_instance"
-            " (id, process_instance_id, actor_id, create_time, create_user) VALUES (?,?,?,?,?)",
-            (wiring.ids.next_id(), instance_id, actor, datetime.now(), creator),
-        )
 
     async def write_business_row(args: Json) -> None:
-        values = (int(args["id"]), args["note"])
+        sql = "INSERT INTO tck_business (id, note) VALUES (?, ?)"
+        joined = base.current_tx_conn()
         with blaming_the_stack():
-            await execute("INSERT INTO tck_business (id, note) VALUES (?,?)", values)
+            connection = joined or await adapter.acquire()
+            try:
+                values = (int(args["id"]), args["note"])
+                await connection.execute(base.convert_placeholder(sql, adapter.placeholder), values)
+            finally:
+                if not joined:
+                    await adapter.release(connection)
 
-    if wiring.default_cc_methods:
-        _use_default_cc_methods(repository, insert_copy)
+    repository = JdbcRepository(adapter, wiring.ids)
     extension = JdbcProcessExtRepository(adapter, wiring.ids)
     return Store(repository, extension, {"host.writeBusinessRow": write_business_row})
 
 
-def _use_default_cc_methods(
-    repository: Any, insert_copy: Callable[[int, str, str], Awaitable[None]]
-) -> None:
+def _use_default_cc_methods(repository: Any, tables: MemoryTables) -> None:
     """Makes it the repository of a user who wrote only the CC methods that the SPI demands."""
 
     async def create_cc_instance(instance_id: int, creator: str, *actors: str) -> None:
         for actor in actors:
-            await insert_copy(instance_id, creator, actor)
+            tables.insert("cc_instance", {"process_instance_id": instance_id, "actor_id": actor})
 
     repository.create_cc_instance = create_cc_instance
     for name in _DEFAULT_CC_METHODS:

@@ -6,8 +6,6 @@ use serde_json::{Value, json};
 use crate::repository::{CORE, EXTENSION};
 
 const PROTOCOL: u32 = 1;
-/// The version that Cargo.toml pins.
-const STACK_VERSION: &str = "1.0.52";
 
 const EVERYWHERE: &str = "
     hello host.reset host.setClock host.failRepository host.journal host.race
@@ -21,10 +19,12 @@ const EVERYWHERE: &str = "
     cc.default-methods clock.injected custom.unregistered-continues expr.default expr.numeric-order
     perm.default-code perm.not-enforced var.user-optional";
 
-/// The memory repository has no transaction template, takes no id generator, and hides its copies.
+const MEMORY_ONLY: &str = "host.rows host.plant host.defaultCcMethods";
+
+/// The memory repository has no transaction template, and takes no id generator.
 const MYSQL_ONLY: &str = "
     tx.begin tx.commit tx.rollback rollback journal.transaction
-    host.writeBusinessRow host.ids host.defaultCcMethods";
+    host.writeBusinessRow host.ids";
 
 pub fn hello() -> Value {
     let with = |own: &'static str| -> Vec<&str> {
@@ -34,8 +34,8 @@ pub fn hello() -> Value {
     json!({
         "protocol": PROTOCOL,
         "name": "jeeflow (Rust)",
-        "version": STACK_VERSION,
+        "version": env!("STACK_VERSION"),
         "utcOffsetMinutes": Local::now().offset().local_minus_utc() / 60,
-        "databases": {"memory": with(""), "mysql": with(MYSQL_ONLY)},
+        "databases": {"memory": with(MEMORY_ONLY), "mysql": with(MYSQL_ONLY)},
     })
 }

@@ -16,6 +16,7 @@ use crate::{
     handlers::set_clock,
     host::{Host, Reset},
     journal::{Fault, Journal},
+    memory::MemoryRepository,
     outcome::{Failure, Outcome, answer, catching_panics},
     repository::{call_core, call_extension},
     store::{Pools, Store, execute},
@@ -53,7 +54,7 @@ impl Case {
         let first_id = Option::from_wire(&host.ids)?.unwrap_or(FIRST_ID);
         let ids: Arc<dyn IdGenerator> = Arc::new(AtomicIdGenerator::new(first_id));
         let (store, url) = match (database.kind.as_str(), database.url) {
-            ("memory", _) => (Store::memory(), None),
+            ("memory", _) => (Store::memory(&host), None),
             ("mysql", Some(url)) => (Store::mysql(pools.get(&url, 0)?, &host, &ids), Some(url)),
             (kind, _) => return Err(Failure::Broken(format!("no repository for {kind}"))),
         };
@@ -83,6 +84,14 @@ impl Case {
         match op.as_str() {
             "host.journal" => return Ok(Value::from(self.journal.take()).into()),
             "host.race" => return self.race(&Vec::deserialize(&args["calls"])?, pools),
+            "host.rows" => {
+                return Ok(self.tables()?.rows(&String::from_wire(&args["table"])?)?.into());
+            }
+            "host.plant" => {
+                for row in Vec::deserialize(&args["rows"])? {
+                    self.tables()?.plant(&String::from_wire(&args["table"])?, &row)?;
+                }
+            }
             "host.setClock" => set_clock(Some(String::from_wire(&args["time"])?)),
             "host.failRepository" => self.journal.add_fault(Fault::deserialize(args)?),
             "host.writeBusinessRow" => {
@@ -115,6 +124,13 @@ impl Case {
             Some(text) => Err(Failure::Broken(text.to_owned())),
             None => Ok(Value::from(answers).into()),
         }
+    }
+
+    fn tables(&self) -> Outcome<&MemoryRepository> {
+        self.store
+            .tables
+            .as_deref()
+            .ok_or_else(|| Failure::Broken("the operation needs memory".into()))
     }
 
     fn pool(&self) -> Outcome<&MySqlPool> {

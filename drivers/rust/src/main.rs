@@ -10,6 +10,7 @@ mod handlers;
 mod host;
 mod journal;
 mod log;
+mod memory;
 mod outcome;
 mod records;
 mod repository;
@@ -20,6 +21,9 @@ mod transactions;
 mod wire;
 
 use std::{env, io};
+
+// What the code that `memory` includes expects at the root of its crate.
+use jeeflow_core::{error, filter_sql, json, model, spi, surrogate};
 
 /// The argument with which the supervisor starts its worker.
 const WORKER: &str = "--worker";

@@ -1,8 +1,8 @@
 //! The protocol's name for each field of the stack's records.
 
 use jeeflow_core::{
-    DefineRow, InstanceRow, ProcessDefine, ProcessDesign, ProcessDesignHis, ProcessInstance,
-    ProcessSurrogate, ProcessTask, TaskRow, UserInfo,
+    CcInstance, DefineRow, InstanceRow, ProcessDefine, ProcessDesign, ProcessDesignHis,
+    ProcessInstance, ProcessSurrogate, ProcessTask, TaskRow, UserInfo,
 };
 use serde_json::{Value, json};
 
@@ -116,6 +116,10 @@ audited!(
         is_deployed: "isDeployed",
         remark: "remark"
     }
+);
+audited!(
+    record,
+    CcInstance { id, process_instance_id: "instanceId", actor_id: "actor", state: "state" }
 );
 record!(ProcessDesignHis {
     id,

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 use crate::{
     journal::Journal,
+    memory::MemoryRepository,
     outcome::Outcome,
     records::Saved,
     wire::{FromWire, ToWire},
@@ -28,13 +29,9 @@ impl<R: ?Sized> Watched<R> {
     }
 }
 
-/// Stores one copy: instance, creator, actor.
-pub type InsertCopy = Box<dyn Fn(i64, &str, &str) -> JeeflowResult<()> + Send + Sync>;
-
 /// The repository of a user who wrote only the CC methods that the trait demands.
 pub struct DefaultCcMethods {
-    pub inner: Arc<dyn ProcessRepository>,
-    pub insert_copy: InsertCopy,
+    pub inner: Arc<MemoryRepository>,
 }
 
 impl DefaultCcMethods {
@@ -136,7 +133,8 @@ macro_rules! core_operations {
             $(forward!($op $method $parameters -> $output);)*
 
             fn create_cc_instance(&self, id: i64, creator: &str, actors: &[String]) -> JeeflowResult<()> {
-                actors.iter().try_for_each(|actor| (self.insert_copy)(id, creator, actor))
+                actors.iter().for_each(|actor| self.inner.insert_copy(id, creator, actor));
+                Ok(())
             }
         }
     };

@@ -3,8 +3,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use jeeflow_core::{
-    IdGenerator, JeeflowError, JeeflowResult, MemoryRepository, ProcessExtRepository,
-    ProcessRepository,
+    IdGenerator, JeeflowError, JeeflowResult, ProcessExtRepository, ProcessRepository,
 };
 use jeeflow_repository_sqlx::{SqlxRepository, with_thread_tx_exec};
 use sqlx::{
@@ -12,10 +11,11 @@ use sqlx::{
     mysql::{MySqlArguments, MySqlPoolOptions},
     query::Query,
 };
-use tokio::{runtime::Handle, task};
+use tokio::runtime::Handle;
 
 use crate::{
     host::Host,
+    memory::MemoryRepository,
     outcome::{Failure, Outcome},
     repository::DefaultCcMethods,
 };
@@ -28,12 +28,18 @@ pub struct Store {
     pub extension: Arc<dyn ProcessExtRepository>,
     /// Nothing on memory.
     pub pool: Option<MySqlPool>,
+    /// Nothing on MySQL.
+    pub tables: Option<Arc<MemoryRepository>>,
 }
 
 impl Store {
-    pub fn memory() -> Self {
+    pub fn memory(host: &Host) -> Self {
         let both = Arc::new(MemoryRepository::new());
-        Self { repository: both.clone(), extension: both, pool: None }
+        let mut repository: Arc<dyn ProcessRepository> = both.clone();
+        if host.default_cc_methods {
+            repository = Arc::new(DefaultCcMethods { inner: both.clone() });
+        }
+        Self { repository, extension: both.clone(), pool: None, tables: Some(both) }
     }
 
     pub fn mysql(pool: MySqlPool, host: &Host, ids: &Arc<dyn IdGenerator>) -> Self {
@@ -43,18 +49,7 @@ impl Store {
             both = both.with_id_gen(Arc::new(move || ids.next_id()));
         }
         let both = Arc::new(both);
-        let mut repository: Arc<dyn ProcessRepository> = both.clone();
-        if host.default_cc_methods {
-            let (pool, ids) = (pool.clone(), ids.clone());
-            let insert_copy = Box::new(move |instance: i64, creator: &str, actor: &str| {
-                let insert = sqlx::query(
-                    "INSERT INTO wf_process_cc_instance (id, process_instance_id, actor_id, create_user) VALUES (?, ?, ?, ?)",
-                );
-                execute(&pool, insert.bind(ids.next_id()).bind(instance).bind(actor).bind(creator))
-            });
-            repository = Arc::new(DefaultCcMethods { inner: repository, insert_copy });
-        }
-        Self { repository, extension: both, pool: Some(pool) }
+        Self { repository: both.clone(), extension: both, pool: Some(pool), tables: None }
     }
 }
 
@@ -65,9 +60,8 @@ pub fn execute(pool: &MySqlPool, query: Query<'_, MySql, MySqlArguments>) -> Jee
         .map_err(|error| JeeflowError::Internal(error.to_string()))
 }
 
-/// Also works inside the facade's future.
 pub fn block_on<F: Future>(future: F) -> F::Output {
-    task::block_in_place(|| Handle::current().block_on(future))
+    Handle::current().block_on(future)
 }
 
 /// The pools by URL. Each rival in a race has a slot of its own.

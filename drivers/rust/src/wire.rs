@@ -26,8 +26,8 @@ impl ToWire for i64 {
 
 impl FromWire for i64 {
     fn from_wire(wire: &Value) -> Outcome<Self> {
-        let id = wire.as_str().and_then(|text| text.parse().ok());
-        id.ok_or_else(|| Failure::Broken(format!("{wire} is not an id")))
+        let id = Option::<&str>::deserialize(wire)?.unwrap_or("0");
+        id.parse().map_err(|_| Failure::Broken(format!("{wire} is not an id")))
     }
 }
 
