@@ -94,9 +94,15 @@ pub(crate) struct Flaw {
     pub cause: String,
 }
 
+impl Flaw {
+    pub fn at(path: impl Into<String>, cause: impl Into<String>) -> Self {
+        Self { path: path.into(), cause: cause.into() }
+    }
+}
+
 impl From<String> for Flaw {
     fn from(cause: String) -> Self {
-        Self { path: String::new(), cause }
+        Self::at("", cause)
     }
 }
 

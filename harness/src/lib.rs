@@ -1,12 +1,16 @@
 //! An independent conformance kit for the jeeflow approval-workflow engine and its ports.
 
+#[cfg(feature = "cli")]
+pub mod cli;
 pub mod database;
 mod error;
 mod expect;
 mod json_file;
+mod judge;
 pub mod operations;
 pub mod protocol;
 pub mod report;
+pub mod run;
 mod suggest;
 pub mod suite;
 pub mod target;

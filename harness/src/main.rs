@@ -1,2 +1,5 @@
-//! x
-fn main() {}
+//! The `jeeflow-tck` command.
+
+fn main() -> std::process::ExitCode {
+    jeeflow_tck::cli::main()
+}

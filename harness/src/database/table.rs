@@ -55,6 +55,11 @@ impl Table {
         Self::Surrogate,
     ];
 
+    /// Whether it belongs to the optional extension repository.
+    pub fn is_of_extension(self) -> bool {
+        matches!(self, Self::Design | Self::DesignHis | Self::Surrogate)
+    }
+
     /// The table's column names, `id` first.
     pub fn columns(self) -> Vec<&'static str> {
         self.typed_columns().map(|(name, _)| name).collect()

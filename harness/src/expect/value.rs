@@ -36,8 +36,6 @@ pub(crate) fn literal(value: &Value) -> Value {
 }
 
 /// What a step's values are computed from.
-///
-/// While a case is only being checked, its captures are null, and whatever depends on one is left out.
 #[derive(Clone, Copy)]
 pub(crate) struct Scope<'a> {
     pub captures: &'a Captures,
@@ -87,7 +85,7 @@ impl Scope<'_> {
 
     fn captured(self, name: &str) -> Result<Option<Value>, String> {
         match self.captures.get(name) {
-            Some(value) => Ok(Some(value.clone()).filter(|value| !value.is_null())),
+            Some(value) => Ok(Some(value.clone())),
             None => {
                 Err(suggest::unknown("reference", name, self.captures.keys().map(String::as_str)))
             }

@@ -3,6 +3,13 @@
 //! Each operation is a capability under its own name, as are `host.<key>`, `journal.<kind>` and the
 //! ids of optional rules. The rest are here.
 
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use super::{Operation, host::Host, journal::EntryKind};
+use crate::suite::Rule;
+
 /// The stack has an extension repository, so the facade's design and surrogate actions work.
 pub const EXTENSION: &str = "extension";
 /// A failed transaction undoes its writes.
@@ -28,3 +35,21 @@ pub const NAMED: [(&str, &str); 5] = [
         "No provider or handler is wired unless the case's host asks for it. Every driver has it.",
     ),
 ];
+
+pub(crate) fn of_journal(kind: EntryKind) -> String {
+    format!("journal.{}", json!(kind).as_str().unwrap_or_default())
+}
+
+/// The name of every capability, given the catalogue's rules.
+pub fn all<'a>(rules: impl IntoIterator<Item = &'a Rule>) -> BTreeSet<String> {
+    use EntryKind::{Event, Handler, Repository, Transaction, Warning};
+
+    let host = json!(Host::default());
+    let host_keys = host.as_object().into_iter().flatten().filter(|(key, _)| *key != "record");
+    (Operation::all().map(|operation| operation.name.to_owned()))
+        .chain(NAMED.map(|(name, _)| name.to_owned()))
+        .chain(host_keys.map(|(key, _)| format!("host.{key}")))
+        .chain([Event, Handler, Repository, Transaction, Warning].map(of_journal))
+        .chain(rules.into_iter().filter(|rule| rule.optional).map(|rule| rule.id.clone()))
+        .collect()
+}

@@ -1,3 +1,5 @@
+//! The wiring that a case asks for.
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use jeeflow_reference::model::{Id, Time, User};

@@ -1,3 +1,5 @@
+//! What the host sees a stack do.
+
 use jeeflow_reference::model::{Id, Variables};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

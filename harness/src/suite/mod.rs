@@ -1,5 +1,100 @@
 //! Case files, and the rules and cases loaded from them.
 
+mod case;
+mod compile;
+mod examples;
+mod fingerprint;
+mod flows;
+mod format;
+mod library;
+mod needs;
 mod rule;
+mod selection;
+mod sources;
+mod steps;
 
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
+
+pub use case::Case;
+pub(crate) use case::{Action, Expectation, Request, Step};
+pub(crate) use flows::built_in_flows;
+pub use format::schema;
+use library::Library;
 pub use rule::{Level, Rule};
+pub use selection::Selection;
+use sources::Source;
+
+use crate::{Error, Result};
+
+/// Checked cases, and the rules that they may cite.
+pub struct Suite {
+    /// The built-in rules and any that the files add, by id.
+    pub rules: BTreeMap<String, Rule>,
+    /// The cases, in order of id.
+    pub cases: Vec<Arc<Case>>,
+    /// Changes whenever a rule or what a case does changes.
+    pub digest: String,
+}
+
+impl Suite {
+    /// The suite that is built into the kit.
+    pub fn built_in() -> Result<Self> {
+        Self::from_sources(sources::built_in("")?)
+    }
+
+    /// The built-in rules, without the cost of loading the cases.
+    pub fn built_in_rules() -> Result<BTreeMap<String, Rule>> {
+        Ok(Library::built_in()?.rules)
+    }
+
+    /// The cases in these files and folders, or with no path the built-in suite.
+    pub fn load(paths: &[PathBuf]) -> Result<Self> {
+        if paths.is_empty() {
+            Self::built_in()
+        } else {
+            Self::from_sources(sources::on_disk(paths)?)
+        }
+    }
+
+    /// The cases in the text of one case file.
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        Self::from_sources(vec![Source::parse(name, text)?])
+    }
+
+    fn from_sources(sources: Vec<Source>) -> Result<Self> {
+        let mut library = Library::built_in()?;
+        library.override_with(&sources)?;
+        let mut cases = Vec::new();
+        for in_file in
+            all_or_every_error(sources.iter().map(|source| compile::file(source, &library)))?
+        {
+            cases.extend(in_file.into_iter().map(Arc::new));
+        }
+        cases.sort_by(|left, right| left.id.cmp(&right.id));
+        if let Some([first, second]) =
+            cases.array_windows().find(|[first, second]| first.id == second.id)
+        {
+            let (id, place, earlier) = (&first.id, second.place(), first.place());
+            return Err(Error::Input(format!(
+                "{place}: the id `{id}` is repeated; it is also at {earlier}"
+            )));
+        }
+        let mut digest = xxhash_rust::xxh3::Xxh3::new();
+        digest.update(serde_json::json!(library.rules).to_string().as_bytes());
+        cases.iter().for_each(|case| digest.update(&case.digest.to_le_bytes()));
+        Ok(Self { rules: library.rules, cases, digest: format!("{:016x}", digest.digest()) })
+    }
+}
+
+/// Collects results, so that one run names what is wrong in every file and not only in the first.
+fn all_or_every_error<T>(results: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let (mut values, mut errors) = (Vec::new(), Vec::new());
+    for result in results {
+        match result {
+            Ok(value) => values.push(value),
+            Err(error) => errors.push(error.to_string()),
+        }
+    }
+    errors.dedup();
+    if errors.is_empty() { Ok(values) } else { Err(Error::Input(errors.join("\n"))) }
+}

@@ -1,0 +1,72 @@
+//! The command line: a file for each subcommand.
+
+mod explain;
+mod list;
+mod run;
+mod targets;
+mod validate;
+
+use std::{io::Write, process::ExitCode};
+
+use clap::{Parser, Subcommand};
+
+use crate::{Error, Result};
+
+/// Runs conformance cases on jeeflow stacks and databases, and diffs the results.
+#[derive(Parser)]
+#[command(name = "jeeflow-tck", version, args_conflicts_with_subcommands = true, after_help = EXIT_STATUS)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: run::Args,
+}
+
+const EXIT_STATUS: &str = "Exit status: 0 the gate holds; 1 it does not; 2 bad usage or input; 3 a database or driver broke.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Runs cases, and diffs each stack's databases (the default)
+    Run(Box<run::Args>),
+    /// Lists cases or rules
+    List(list::Args),
+    /// Shows a rule, its source and its cases
+    Explain(explain::Args),
+    /// Checks case files without running them
+    Validate(validate::Args),
+}
+
+/// Runs the command that the process's arguments name.
+#[tokio::main]
+pub async fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let ended = match cli.command.unwrap_or(Command::Run(Box::new(cli.run))) {
+        Command::Run(args) => run::main(*args).await,
+        Command::List(args) => list::main(&args),
+        Command::Explain(args) => explain::main(&args),
+        Command::Validate(args) => validate::main(&args),
+    };
+    ended.unwrap_or_else(|error| {
+        complain(&error.to_string());
+        ExitCode::from(match error {
+            Error::Input(_) => 2,
+            Error::Breakdown(_) => 3,
+        })
+    })
+}
+
+/// Prints to standard output. A reader that has left, like `head`, does not change the verdict.
+fn say(text: &str) -> Result<()> {
+    match std::io::stdout().write_all(text.as_bytes()) {
+        Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(Error::Input(format!("cannot print: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn complain(message: &str) {
+    let label = console::style("error:").for_stderr().red().bold();
+    // With standard error gone there is nowhere left to say so.
+    let _ = writeln!(std::io::stderr(), "{label} {}", crate::report::terminal::printable(message));
+}

@@ -1,0 +1,89 @@
+//! The options that name stacks and databases, which several subcommands share.
+
+use std::{num::NonZeroUsize, path::PathBuf, time::Duration};
+
+use crate::{
+    Result,
+    database::Spec,
+    json_file::read_text,
+    run::Plan,
+    target::{HttpOptions, REFERENCE, parse_stack},
+};
+
+#[derive(clap::Args)]
+pub(super) struct Targets {
+    /// memory, sqlite, mysql or postgres (both in containers), a URL, or LABEL=URL [default: memory,sqlite]
+    #[arg(long = "db", value_name = "DB[,DB…]")]
+    databases: Vec<String>,
+    /// reference, python, NAME=COMMAND or NAME=http://…
+    #[arg(long = "stack", value_name = "STACK", default_value = REFERENCE)]
+    stacks: Vec<String>,
+    /// DDL to use in place of the family's tables
+    #[arg(long, value_name = "FILE")]
+    schema: Option<PathBuf>,
+    /// How many cases run at once [default: the number of cores, at most 8]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// How long a stack may take over one call [default: 30]
+    #[arg(long, value_name = "SECONDS")]
+    timeout: Option<NonZeroUsize>,
+    #[command(flatten)]
+    http: HttpOptions,
+}
+
+impl Targets {
+    pub fn plan(&self) -> Result<Plan> {
+        let stacks = self.stacks.iter().map(|stack| parse_stack(stack, &self.http));
+        let mut plan = Plan::new(stacks.collect::<Result<_>>()?);
+        for list in &self.databases {
+            plan.databases.extend(Spec::parse_list(list)?);
+        }
+        plan.schema = self.schema.as_deref().map(read_text).transpose()?;
+        plan.jobs = self.jobs.unwrap_or(plan.jobs);
+        plan.timeout =
+            self.timeout.map_or(plan.timeout, |seconds| Duration::from_secs(seconds.get() as u64));
+        Ok(plan)
+    }
+
+    /// The arguments that name one of the plan's stacks and its databases again, without any password.
+    pub fn again(&self, plan: &Plan, stack: &str) -> Vec<String> {
+        let mut words = Vec::new();
+        let given = plan
+            .stacks
+            .iter()
+            .zip(&self.stacks)
+            .find(|(named, _)| named.name == stack && stack != REFERENCE);
+        if let Some((_, text)) = given {
+            words.extend(["--stack".to_owned(), text.clone()]);
+        }
+        words.extend(
+            plan.databases.iter().flat_map(|spec| ["--db".to_owned(), spec.rerun_argument()]),
+        );
+        words.extend(
+            self.schema
+                .iter()
+                .flat_map(|schema| ["--schema".to_owned(), schema.display().to_string()]),
+        );
+        words
+    }
+}
+
+/// Ends when the user or the CI runner asks the process to stop.
+pub(super) async fn interrupt() {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        if let (Ok(mut terminate), Ok(mut hangup)) =
+            (signal(SignalKind::terminate()), signal(SignalKind::hangup()))
+        {
+            return tokio::select! {
+                Ok(()) = tokio::signal::ctrl_c() => (),
+                _ = terminate.recv() => (),
+                _ = hangup.recv() => (),
+            };
+        }
+    }
+    if tokio::signal::ctrl_c().await.is_err() {
+        std::future::pending().await
+    }
+}

@@ -1,0 +1,315 @@
+//! Plays one case's steps on one session, until one is not as expected.
+
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
+
+use jeeflow_reference::{model::Time, spi::Clock};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::Site;
+use crate::{
+    Error, Result,
+    database::{Row, Scratch, Table},
+    expect::{Captures, Scope},
+    judge::{Ending, Transcript, Volatile, open_envelope},
+    operations::{
+        Answer, Call, Outcome,
+        capability::EXTENSION,
+        host::Host,
+        session::{
+            Begin, Commit, Declared, Flow, Plant, Race, ReadJournal, ReadRows, Reset, Rollback,
+            SetClock,
+        },
+    },
+    report::{Exchange, Phase},
+    suite::{Action, Case, Expectation, Request, Step},
+    target::Session,
+    zone,
+};
+
+pub(super) struct Player<'a> {
+    case: &'a Arc<Case>,
+    site: &'a Site,
+    session: &'a mut dyn Session,
+    scratch: &'a mut Scratch,
+    timeout: Duration,
+    transcript: Transcript,
+    captures: Captures,
+    journal: Vec<Value>,
+    phase: Phase,
+    fixed_time: Option<Time>,
+    /// The line of the step being played.
+    line: usize,
+}
+
+impl<'a> Player<'a> {
+    pub fn new(
+        case: &'a Arc<Case>,
+        site: &'a Site,
+        session: &'a mut dyn Session,
+        scratch: &'a mut Scratch,
+        timeout: Duration,
+    ) -> Self {
+        let started = zone::clock(site.profile.utc_offset_minutes).now();
+        let private =
+            scratch.address().name.iter().chain(&scratch.address().password).cloned().collect();
+        let transcript = Transcript::new(Volatile::new(Arc::clone(case), started, private));
+        let (captures, journal) = Default::default();
+        Self {
+            case,
+            site,
+            session,
+            scratch,
+            timeout,
+            transcript,
+            captures,
+            journal,
+            phase: Phase::Setup,
+            fixed_time: None,
+            line: case.line,
+        }
+    }
+
+    pub async fn play(&mut self) -> Result<()> {
+        let case = self.case;
+        let host: Host = self.typed(self.data(&case.host)?)?;
+        self.fixed_time = host.clock;
+        let keeps_journal = !host.record.is_empty();
+        self.demand::<Value>(&Reset { database: self.scratch.address().clone(), host }.call())
+            .await?;
+        self.steps(&case.setup).await?;
+        if keeps_journal {
+            self.demand::<Value>(&ReadJournal {}.call()).await?;
+        }
+        self.phase = Phase::Steps;
+        self.steps(&case.steps).await
+    }
+
+    /// The tables as the case left them, as far as they can be seen.
+    pub async fn final_tables(&mut self) -> Result<BTreeMap<Table, Vec<Row>>> {
+        if self.site.target.kind.is_sql() {
+            return self.scratch.snapshot().await;
+        }
+        let mut tables = BTreeMap::new();
+        for table in Table::WORKFLOW {
+            if self.site.has(ReadRows::NAME)
+                && (!table.is_of_extension() || self.site.has(EXTENSION))
+            {
+                tables.insert(table, self.rows(table).await?);
+            }
+        }
+        Ok(tables)
+    }
+
+    pub fn finish(mut self, tables: BTreeMap<Table, Vec<Row>>) -> Transcript {
+        let ended = zone::clock(self.site.profile.utc_offset_minutes).now();
+        self.transcript.volatile.close(ended, self.captures);
+        Transcript { tables, ..self.transcript }
+    }
+
+    async fn steps(&mut self, steps: &[Step]) -> Result<()> {
+        for step in steps {
+            if self.transcript.stumble.is_none() {
+                self.line = step.line;
+                self.step(step).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn step(&mut self, step: &Step) -> Result<()> {
+        match &step.action {
+            Action::Call { request, outside, expectation } => {
+                let (call, args) = self.call_for(request)?;
+                if call.op == SetClock::NAME {
+                    self.fixed_time = Some(self.typed::<SetClock>(args.clone())?.time);
+                }
+                let answer = self.ask(&Call { outside: *outside, ..call }).await?;
+                self.conclude(&request.name, args, seen_by(request, answer), expectation)
+            }
+            Action::Table { table, filter, expect } => {
+                let rows = self.rows(*table).await?.into_iter().map(Value::Object).collect();
+                self.conclude_list(&format!("table {table}"), rows, filter, expect)
+            }
+            Action::Plant { table, rows } => self.plant(*table, self.data(rows)?).await,
+            Action::Journal { filter, expect } => {
+                let entries: Vec<Value> = self.demand(&ReadJournal {}.call()).await?;
+                self.journal.extend(entries);
+                self.conclude_list("journal", self.journal.clone(), filter, expect)
+            }
+            Action::Transaction { commit, steps, expectation } => {
+                Box::pin(self.transaction(*commit, steps, expectation)).await
+            }
+            Action::Race { requests, succeed } => self.race(requests, *succeed).await,
+        }
+    }
+
+    async fn plant(&mut self, table: Table, written: Value) -> Result<()> {
+        let rows: Vec<Row> = self.typed(written.clone())?;
+        if self.site.target.kind.is_sql() {
+            // The case was checked, so a refusal means that the user's own DDL has no room for these rows.
+            self.scratch
+                .plant(table, &rows)
+                .await
+                .map_err(|cause| Error::Breakdown(cause.to_string()))?;
+        } else {
+            self.demand::<Value>(&Plant { table, rows }.call()).await?;
+        }
+        self.conclude(
+            &format!("plant {table}"),
+            written,
+            Outcome::Value(Value::Null).into(),
+            &Expectation::Success(None),
+        )
+    }
+
+    async fn transaction(
+        &mut self,
+        commit: bool,
+        steps: &[Step],
+        expectation: &Expectation,
+    ) -> Result<()> {
+        let line = self.line;
+        let begun = self.ask(&Begin {}.call()).await?;
+        self.conclude(Begin::NAME, json!({}), begun, &Expectation::Success(None))?;
+        if self.transcript.stumble.is_some() {
+            return Ok(());
+        }
+        self.steps(steps).await?;
+        self.line = line;
+        let has_stumbled = self.transcript.stumble.is_some();
+        let end = if commit && !has_stumbled { Commit {}.call() } else { Rollback {}.call() };
+        let ended = self.ask(&end).await?;
+        if has_stumbled { Ok(()) } else { self.conclude(&end.op, json!({}), ended, expectation) }
+    }
+
+    async fn race(&mut self, requests: &[Request], succeed: usize) -> Result<()> {
+        let (calls, args): (Vec<_>, Vec<_>) =
+            requests.iter().map(|request| self.call_for(request)).collect::<Result<_>>()?;
+        let answers: Vec<Answer> = self.demand(&Race { calls }.call()).await?;
+        let answers: Vec<_> = requests
+            .iter()
+            .zip(answers)
+            .map(|(request, answer)| seen_by(request, answer))
+            .collect();
+        let count =
+            |is: fn(&Outcome) -> bool| answers.iter().filter(|answer| is(&answer.outcome)).count();
+        let tally = json!({
+            "succeeded": count(|outcome| matches!(outcome, Outcome::Value(_))),
+            "refused": count(|outcome| matches!(outcome, Outcome::Error(_))),
+            "answers": answers,
+        });
+        let expect = json!({"succeeded": succeed, "refused": requests.len() - succeed});
+        self.conclude(
+            "race",
+            args.into(),
+            Outcome::Value(tally).into(),
+            &Expectation::Success(Some(expect)),
+        )
+    }
+
+    /// The call to send, and its arguments as the case gives them.
+    fn call_for(&self, request: &Request) -> Result<(Call, Value)> {
+        let args = self.data(&request.args)?;
+        let call = match request.action {
+            Some(action) => Flow { action: action.to_owned(), args: args.clone() }.call(),
+            // A captured value of the wrong type is passed on as it is, for the stack to answer for.
+            None => Call::new(
+                request.operation.name,
+                (request.operation.complete)(&args).unwrap_or_else(|_| args.clone()),
+            ),
+        };
+        Ok((call, args))
+    }
+
+    async fn rows(&mut self, table: Table) -> Result<Vec<Row>> {
+        if self.site.target.kind.is_sql() {
+            self.scratch.read(table).await
+        } else {
+            self.demand(&ReadRows { table }.call()).await
+        }
+    }
+
+    async fn ask(&mut self, call: &Call) -> Result<Answer> {
+        let Ok(answer) = tokio::time::timeout(self.timeout, self.session.call(call)).await else {
+            let last_words =
+                self.session.last_words().map(|words| format!("\n{words}")).unwrap_or_default();
+            return Err(Error::Breakdown(format!(
+                "no answer to {} within {:?}{last_words}",
+                call.op, self.timeout
+            )));
+        };
+        answer
+    }
+
+    /// A call that the kit makes for its own ends. Its failure says nothing of any rule.
+    async fn demand<T: DeserializeOwned>(&mut self, call: &Call) -> Result<T> {
+        let failed = |cause: String| Error::Breakdown(format!("{} failed: {cause}", call.op));
+        match self.ask(call).await?.outcome {
+            Outcome::Value(value) => {
+                serde_json::from_value(value).map_err(|cause| failed(cause.to_string()))
+            }
+            Outcome::Error(cause) | Outcome::Crash(cause) => Err(failed(cause)),
+        }
+    }
+
+    fn conclude_list(
+        &mut self,
+        step: &str,
+        mut items: Vec<Value>,
+        filter: &Value,
+        expect: &Value,
+    ) -> Result<()> {
+        let (filter, shown) = self.scope().matcher(filter).map_err(|cause| self.flawed(cause))?;
+        items.retain(|item| filter.accepts(item));
+        self.conclude(
+            step,
+            shown,
+            Outcome::Value(items.into()).into(),
+            &Expectation::Success(Some(expect.clone())),
+        )
+    }
+
+    /// Judges an answer, and enters it in the transcript.
+    fn conclude(
+        &mut self,
+        step: &str,
+        args: Value,
+        answer: Answer,
+        expectation: &Expectation,
+    ) -> Result<()> {
+        let ending =
+            Ending::compute(expectation, self.scope()).map_err(|cause| self.flawed(cause))?;
+        let exchange = Exchange { line: self.line, step: step.to_owned(), args, answer };
+        self.captures.extend(self.transcript.enter(self.phase, exchange, ending));
+        Ok(())
+    }
+
+    fn scope(&self) -> Scope<'_> {
+        let now = self
+            .fixed_time
+            .unwrap_or_else(|| zone::clock(self.site.profile.utc_offset_minutes).now());
+        Scope { captures: &self.captures, now }
+    }
+
+    fn data(&self, written: &Value) -> Result<Value> {
+        self.scope().data(written).map_err(|cause| self.flawed(cause))
+    }
+
+    fn typed<T: DeserializeOwned>(&self, value: Value) -> Result<T> {
+        serde_json::from_value(value).map_err(|cause| self.flawed(cause.to_string()))
+    }
+
+    /// A step that passed its checks, yet cannot be computed from what this stack gave earlier ones.
+    fn flawed(&self, cause: String) -> Error {
+        Error::Breakdown(format!("{}:{}: {cause}", self.case.file, self.line))
+    }
+}
+
+fn seen_by(request: &Request, answer: Answer) -> Answer {
+    if request.action.is_some() {
+        Answer { outcome: open_envelope(answer.outcome), ..answer }
+    } else {
+        answer
+    }
+}
