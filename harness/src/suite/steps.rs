@@ -277,8 +277,14 @@ impl<'a> StepCompiler<'a> {
 
     /// Checks a matcher, and notes what it asserts and captures.
     fn matcher(&mut self, written: &Value, path: &str) -> Result<(), Flaw> {
-        let (matcher, _) =
-            scope(&self.captures).matcher(written).map_err(|cause| Flaw::at(path, cause))?;
+        let matcher = match scope(&self.captures).matcher(written) {
+            Ok((matcher, _)) => matcher,
+            Err(cause) if cause.contains(STAND_IN) => {
+                self.asserts = true;
+                return Ok(());
+            }
+            Err(cause) => return Err(Flaw::at(path, cause)),
+        };
         self.asserts |= matcher.asserts();
         self.captures.extend(
             matcher.captured_names().into_iter().map(|name| (name.to_owned(), STAND_IN.into())),
