@@ -27,8 +27,8 @@ class Bundled:
 
     async def capabilities(self) -> dict[str, set[str]]:
         in_memory = of_repositories(MemoryRepository, MemoryExtRepository, rolls_back=False)
-        in_memory |= {"host.plant", "host.rows"}
-        # Only the SQL repositories take an id generator.
+        # The engine takes an id generator on any store, though the memory repositories do not.
+        in_memory |= {"host.plant", "host.rows", "host.ids"}
         on_sql = of_repositories(JdbcRepository, JdbcProcessExtRepository, rolls_back=True)
         on_sql |= {"host.ids"}
         if hasattr(base, "current_tx_conn"):
