@@ -65,12 +65,13 @@ pub struct DefineSummary {
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct InstanceRow {
-    /// The instance, without its tasks.
-    #[serde(flatten)]
-    pub instance: Instance,
+    // First, so that it takes its keys before the record refuses them as unknown.
     /// Its definition.
     #[serde(flatten)]
     pub define: DefineSummary,
+    /// The instance, without its tasks.
+    #[serde(flatten)]
+    pub instance: Instance,
 }
 
 /// A row of the todo and done pages.
@@ -78,12 +79,13 @@ pub struct InstanceRow {
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct TaskRow {
-    /// The task, without its actors.
-    #[serde(flatten)]
-    pub task: Task,
+    // First, so that it takes its keys before the record refuses them as unknown.
     /// Its instance's definition.
     #[serde(flatten)]
     pub define: DefineSummary,
+    /// The task, without its actors.
+    #[serde(flatten)]
+    pub task: Task,
     /// Its instance's variables.
     pub instance_variables: Variables,
     /// When its instance was started.
