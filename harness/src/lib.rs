@@ -1,6 +1,8 @@
 //! An independent conformance kit for the jeeflow approval-workflow engine and its ports.
 
 #[cfg(feature = "cli")]
+pub mod baseline;
+#[cfg(feature = "cli")]
 pub mod cli;
 pub mod database;
 mod error;

@@ -1,7 +1,12 @@
 //! The command line: a file for each subcommand.
 
+mod baseline;
+mod compare;
 mod explain;
 mod list;
+mod merge;
+mod publish;
+mod render;
 mod run;
 mod targets;
 mod validate;
@@ -34,6 +39,12 @@ enum Command {
     Explain(explain::Args),
     /// Checks case files without running them
     Validate(validate::Args),
+    /// Joins the reports of shards, machines and stacks
+    Merge(merge::Args),
+    /// Lists what was fixed, regressed or became unsupported between two reports
+    Compare(compare::Args),
+    /// Writes the HTML, Markdown, JUnit and badges of a report.json
+    Render(render::Args),
 }
 
 /// Runs the command that the process's arguments name.
@@ -45,6 +56,9 @@ pub async fn main() -> ExitCode {
         Command::List(args) => list::main(&args),
         Command::Explain(args) => explain::main(&args),
         Command::Validate(args) => validate::main(&args),
+        Command::Merge(args) => merge::main(&args),
+        Command::Compare(args) => compare::main(&args),
+        Command::Render(args) => render::main(&args),
     };
     ended.unwrap_or_else(|error| {
         complain(&error.to_string());

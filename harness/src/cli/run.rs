@@ -2,9 +2,13 @@ use std::{num::NonZeroUsize, path::PathBuf, process::ExitCode};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::targets::{Targets, interrupt};
+use super::{
+    baseline::BaselineOptions,
+    publish::publish,
+    targets::{Targets, interrupt},
+};
 use crate::{
-    Error, Result,
+    Result,
     report::{Report, terminal},
     run::{Plan, run_watched},
     suite::{Level, Selection, Suite},
@@ -22,6 +26,8 @@ pub(super) struct Args {
     /// The weakest level that gates stacks other than the reference
     #[arg(long, default_value = "must", value_name = "LEVEL")]
     gate: Level,
+    #[command(flatten)]
+    baseline: BaselineOptions,
     /// How often a case with a race runs [default: 10]
     #[arg(long, value_name = "N")]
     race_tries: Option<NonZeroUsize>,
@@ -32,25 +38,17 @@ pub(super) struct Args {
 
 pub(super) async fn main(args: Args) -> Result<ExitCode> {
     let suite = Suite::load(&args.paths)?;
+    let baseline = args.baseline.read()?;
     let mut plan = args.targets.plan()?;
     plan.gate = args.gate;
     plan.race_tries = args.race_tries.unwrap_or(plan.race_tries);
 
-    let report = run_with_progress(&suite, &args.selection, &plan).await?;
-    super::say(&terminal::render(&report, &|stack, case| args.rerun(&plan, stack, case)))?;
-    if let Some(folder) = &args.out {
-        let unwritable =
-            |cause: std::io::Error| Error::Input(format!("{}: {cause}", folder.display()));
-        std::fs::create_dir_all(folder).map_err(unwritable)?;
-        std::fs::write(folder.join("report.json"), format!("{:#}\n", serde_json::json!(report)))
-            .map_err(unwritable)?;
+    let mut report = run_with_progress(&suite, &args.selection, &plan).await?;
+    if let Some(baseline) = baseline {
+        args.baseline.settle(baseline, &mut report, &suite)?;
     }
-    report.problems.iter().for_each(|problem| super::complain(problem));
-    Ok(ExitCode::from(if report.is_conclusive() {
-        u8::from(!report.breaches().is_empty())
-    } else {
-        3
-    }))
+    super::say(&terminal::render(&report, &|stack, case| args.rerun(&plan, stack, case)))?;
+    publish(&report, args.out.as_deref())
 }
 
 async fn run_with_progress(suite: &Suite, selection: &Selection, plan: &Plan) -> Result<Report> {

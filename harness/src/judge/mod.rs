@@ -13,7 +13,7 @@ pub(crate) use volatile::Volatile;
 
 use crate::{
     report::{CaseResult, Divergence, Phase, Status, Target},
-    suite::Case,
+    suite::{Case, Rule},
 };
 
 /// What became of one case on one target.
@@ -85,7 +85,7 @@ fn disagreement(
     transcript: &Transcript,
     others: &[Played],
 ) -> Option<(usize, Vec<String>)> {
-    if !case.rules.iter().any(|rule| rule.ends_with("same-answer")) {
+    if !case.rules.iter().any(|rule| Rule::demands_same_answer(rule)) {
         return None;
     }
     let tested =
@@ -130,6 +130,7 @@ fn divergences(case: &Case, played: &[Played]) -> Vec<Divergence> {
                     operation,
                     field,
                     answers: answers.into_iter().collect(),
+                    known: None,
                 });
             }
         }

@@ -1,8 +1,11 @@
 //! Decides whether a report lets a build through.
 
-use std::{collections::BTreeMap, fmt};
+use std::{
+    collections::{BTreeMap, HashSet},
+    fmt,
+};
 
-use super::{CaseResult, Divergence, Report, Status, Target};
+use super::{CaseResult, Departure, DepartureKind, Divergence, Report, Status, Target};
 use crate::{suite::Level, target::REFERENCE};
 
 /// One reason why the gate does not hold.
@@ -14,6 +17,8 @@ pub enum Breach<'a> {
     Divergence(&'a Divergence),
     /// Nothing could be judged on a target that the user asked for.
     NothingJudged(&'a Target),
+    /// The baseline no longer describes a stack.
+    Departure(&'a Departure),
 }
 
 impl fmt::Display for Breach<'_> {
@@ -28,6 +33,11 @@ impl fmt::Display for Breach<'_> {
             Self::NothingJudged(target) => {
                 write!(formatter, "nothing was judged for {} on {}", target.stack, target.db)
             }
+            Self::Departure(Departure { stack, case, db, message, .. }) => {
+                let db = db.as_ref().map(|db| format!(" on {db}")).unwrap_or_default();
+                let case = case.as_ref().map(|case| format!(", {case}")).unwrap_or_default();
+                write!(formatter, "{stack}{db}{case}: {message}")
+            }
         }
     }
 }
@@ -38,6 +48,16 @@ impl Report {
         if stack == REFERENCE { Level::Open } else { self.gate }
     }
 
+    /// Whether the gate counts a result's level.
+    pub fn gates(&self, result: &CaseResult) -> bool {
+        result.level <= self.gate_of(&result.stack)
+    }
+
+    /// Whether the gate counts a stack's divergences.
+    pub fn gates_divergences(&self, stack: &str) -> bool {
+        self.gate_of(stack) == Level::Open
+    }
+
     /// Whether every case that could run has a verdict.
     pub fn is_conclusive(&self) -> bool {
         self.complete && self.results.iter().all(|result| result.status != Status::Error)
@@ -45,17 +65,24 @@ impl Report {
 
     /// Every reason why the gate does not hold.
     pub fn breaches(&self) -> Vec<Breach<'_>> {
+        // A known case that fails differently is one breach, which its departure describes.
+        let changed: HashSet<_> = (self.departures.iter())
+            .filter(|departure| departure.kind == DepartureKind::Changed)
+            .map(|departure| (&departure.stack, departure.db.as_ref(), departure.case.as_ref()))
+            .collect();
         let failures = self.results.iter().filter(|result| {
-            result.status == Status::Fail && result.level <= self.gate_of(&result.stack)
+            result.status == Status::Fail
+                && self.gates(result)
+                && !changed.contains(&(&result.stack, Some(&result.db), Some(&result.case)))
         });
-        let divergences = self
-            .divergences
-            .iter()
-            .filter(|divergence| self.gate_of(&divergence.stack) == Level::Open);
+        let divergences = self.divergences.iter().filter(|divergence| {
+            divergence.known.is_none() && self.gates_divergences(&divergence.stack)
+        });
         let unjudged = self.targets.iter().filter(|target| self.is_unjudged(target));
         (failures.map(Breach::Failure))
             .chain(divergences.map(Breach::Divergence))
             .chain(unjudged.map(Breach::NothingJudged))
+            .chain(self.departures.iter().map(Breach::Departure))
             .collect()
     }
 
@@ -63,13 +90,16 @@ impl Report {
     fn is_unjudged(&self, target: &Target) -> bool {
         let of_stack = || self.results.iter().filter(|result| result.stack == target.stack);
         let here = || of_stack().filter(|result| result.db == target.db);
-        let is_refused =
-            target.requested && here().any(|result| result.status == Status::Unsupported);
+        let unsupported = || here().filter(|result| result.status == Status::Unsupported);
+        let is_refused = unsupported().next().is_some();
+        let is_baselined = is_refused && unsupported().all(|result| result.message.is_some());
         let has_run =
             |result: &CaseResult| result.status.is_judged() || result.status == Status::Error;
         self.complete
             && !here().any(has_run)
-            && (is_refused || (self.shard.is_none() && !of_stack().any(has_run)))
+            && !is_baselined
+            && ((is_refused && target.requested)
+                || (self.shard.is_none() && !of_stack().any(has_run)))
     }
 
     /// How many of a target's results have each status, at one level or at all.
@@ -84,7 +114,7 @@ impl Report {
         tally
     }
 
-    /// Puts the lists in their stated order, so that equal findings make equal reports.
+    /// Puts the lists in their stated order and drops repeats, so that equal findings make equal reports.
     pub(crate) fn sort(&mut self) {
         self.targets.sort_by(|left, right| {
             (&left.stack, left.kind, &left.db).cmp(&(&right.stack, right.kind, &right.db))
@@ -94,5 +124,11 @@ impl Report {
         });
         self.divergences
             .sort_by(|left, right| (&left.stack, &left.case).cmp(&(&right.stack, &right.case)));
+        self.rules.sort_by(|left, right| left.id.cmp(&right.id));
+        self.rules.dedup_by(|left, right| left.id == right.id);
+        self.cases.sort_by(|left, right| left.id.cmp(&right.id));
+        self.cases.dedup_by(|left, right| left.id == right.id);
+        self.departures.sort();
+        self.departures.dedup();
     }
 }

@@ -43,6 +43,9 @@ pub struct Report {
     pub results: Vec<CaseResult>,
     /// Where one stack's databases disagree, by stack and case.
     pub divergences: Vec<Divergence>,
+    /// Where the run departs from its baseline, other than by a new failure. Each fails the gate.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub departures: Vec<Departure>,
 }
 
 /// One of several parts of a run.
@@ -115,10 +118,10 @@ pub struct CaseResult {
     /// For `unsupported`, the capabilities lacking. A kind of database is `database.<kind>`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub missing: Vec<String>,
-    /// For `error`, what broke. For `known`, the baseline's reason.
+    /// For `error`, what broke. For `known`, and `unsupported` as the baseline says, its reason.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
-    /// For `fail` and `known`, what went wrong.
+    /// For `fail` and `known`, what went wrong. A known race that passed by luck has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<Failure>,
 }
@@ -149,6 +152,11 @@ impl Status {
     /// Whether the case ran to a verdict.
     pub fn is_judged(self) -> bool {
         matches!(self, Self::Pass | Self::Fail | Self::Known)
+    }
+
+    /// Whether the case failed, as the baseline says or not.
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::Fail | Self::Known)
     }
 }
 
@@ -211,4 +219,40 @@ pub struct Divergence {
     pub field: String,
     /// Each database's value there.
     pub answers: BTreeMap<String, Value>,
+    /// The baseline's reason, if it lists this divergence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub known: Option<String>,
+}
+
+/// A way in which the baseline no longer describes a stack.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub struct Departure {
+    /// The stack's name.
+    pub stack: String,
+    /// The case's id, unless it concerns a capability.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub case: Option<String>,
+    /// The database's label, if it concerns only one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub db: Option<String>,
+    /// What has happened.
+    pub kind: DepartureKind,
+    /// The same in words.
+    pub message: String,
+}
+
+/// What has happened since a baseline was written.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum DepartureKind {
+    /// A listed case fails in another way.
+    Changed,
+    /// A listed failure, divergence or lack is no more.
+    Fixed,
+    /// A listed case no longer exists, or no longer applies.
+    Gone,
+    /// A case is unsupported, and the baseline does not say so.
+    Unsupported,
 }

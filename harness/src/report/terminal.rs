@@ -10,12 +10,15 @@ use super::{Breach, CaseResult, Divergence, Failure, Phase, Report, Status, Targ
 use crate::suite::Level;
 
 const MOST_DIVERGENCES: usize = 20;
+const MOST_DEPARTURES: usize = 50;
 
-/// `text` with its control characters spelled out, so that a case or a driver cannot steer the terminal.
+/// `text` with its control characters spelled out, so that a case or a driver cannot steer
+/// the terminal. What is left is also valid in XML.
 pub fn printable(text: &str) -> String {
     let is_steering = |letter: char| {
         (letter.is_control() && letter != '\n')
             || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+            || matches!(letter, '\u{fffe}' | '\u{ffff}')
     };
     text.chars()
         .map(|letter| {
@@ -36,7 +39,7 @@ pub fn render(report: &Report, rerun: &dyn Fn(&str, &str) -> String) -> String {
     for results in
         report.results.chunk_by(|left, right| left.stack == right.stack && left.case == right.case)
     {
-        let is_gated = results[0].level <= report.gate_of(&results[0].stack);
+        let is_gated = report.gates(&results[0]);
         if results.iter().any(|result| {
             result.status == Status::Error || (is_gated && result.status == Status::Fail)
         }) {
@@ -201,7 +204,12 @@ fn conclusion(report: &Report, breaches: &[Breach]) -> String {
     let others = breaches
         .iter()
         .filter(|breach| !matches!(breach, Breach::Failure(_) | Breach::Divergence(_)));
-    text.extend(others.map(|breach| indented(&breach.to_string(), "")));
+    text.extend(
+        others.clone().take(MOST_DEPARTURES).map(|breach| indented(&breach.to_string(), "")),
+    );
+    if let more @ 1.. = others.skip(MOST_DEPARTURES).count() {
+        text += &format!("and {more} more; --out DIR reports them all\n");
+    }
     let verdict = match breaches.len() {
         _ if !report.complete => {
             style("The run is incomplete, so there is no verdict.".to_owned()).yellow()

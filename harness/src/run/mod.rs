@@ -252,5 +252,6 @@ fn empty_report(
         cases: cases.iter().map(summarise).collect(),
         results: Vec::new(),
         divergences: Vec::new(),
+        departures: Vec::new(),
     }
 }

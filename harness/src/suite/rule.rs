@@ -45,6 +45,11 @@ pub struct Rule {
 }
 
 impl Rule {
+    /// Whether the rule with this id is broken when a stack's databases disagree.
+    pub(crate) fn demands_same_answer(id: &str) -> bool {
+        id.ends_with("same-answer")
+    }
+
     /// The first part of the id.
     pub fn family(&self) -> &str {
         self.id.split_once('.').map_or(&self.id, |(family, _)| family)
