@@ -23,24 +23,33 @@ const SIGABRT: i32 = 6;
 
 pub fn run() -> io::Result<()> {
     let mut worker = Worker::start()?;
-    for request in io::stdin().lines() {
-        let request = request?;
-        let reply = worker.ask(&request);
+    let mut last_reset = None;
+    for line in io::stdin().lines() {
+        let line = line?;
+        let request: Value = serde_json::from_str(&line).unwrap_or_default();
+        let reply = worker.ask(&line);
         let printed = worker.log.read_new()?;
         eprint!("{printed}");
         if let Some(reply) = reply {
             io::stdout().write_all(reply.as_bytes())?;
+            if request["op"] == "host.reset" {
+                last_reset = Some(line);
+            }
             continue;
         }
         let status = worker.process.wait()?;
-        let text = format!("the process ended with {status}: {}", printed.trim());
+        let last_words = printed.lines().last().unwrap_or_default();
+        let text = format!("the process ended with {status}: {last_words}");
         let failure = match status.signal() {
             Some(SIGABRT) => Failure::Crash(text),
             _ => Failure::Broken(text),
         };
-        let request: Value = serde_json::from_str(&request).unwrap_or_default();
         io::stdout().write_all(reply_line(&request["id"], Err(failure)).as_bytes())?;
         worker = Worker::start()?;
+        // The case has failed, but the kit still reads its tables. Memory is lost, as a host's would be.
+        if let Some(reset) = &last_reset {
+            worker.ask(reset);
+        }
     }
     drop(worker.socket);
     worker.process.wait().map(drop)
