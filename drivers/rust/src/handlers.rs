@@ -31,9 +31,10 @@ pub fn set_clock(time: Option<String>) {
 }
 
 impl Script {
+    /// `Internal` is the stack's kind for an error that is not of its own wording.
     fn play(&self) -> JeeflowResult<&Value> {
         match &self.fails {
-            Some(message) => Err(JeeflowError::Business(message.clone())),
+            Some(message) => Err(JeeflowError::Internal(message.clone())),
             None => Ok(&self.returns),
         }
     }
@@ -117,7 +118,7 @@ pub struct Evaluator(pub Arc<Journal>, pub BTreeMap<String, Script>);
 impl ExpressionEvaluator for Evaluator {
     fn eval(&self, text: &str, context: &HashMap<String, JsonValue>) -> JeeflowResult<JsonValue> {
         self.0.note_handler("evaluator", text, &json!({"context": context.to_wire()}));
-        let unknown = || JeeflowError::Business(format!("unknown expression: {text}"));
+        let unknown = || JeeflowError::Internal(format!("unknown expression: {text}"));
         self.1.get(text).ok_or_else(unknown)?.play().map(stack_value)
     }
 }
