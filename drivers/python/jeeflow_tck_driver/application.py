@@ -1,5 +1,6 @@
 """An engine and a facade, wired as a host application would, and the calls on them."""
 
+import importlib
 from typing import Any
 
 from jeeflow import (
@@ -121,5 +122,12 @@ def _settings(host: Json, journal: Journal) -> Any:
     if not host["applySurrogates"]:
         settings.surrogate_enabled = False
     if host["surrogateApplier"] is not None:
-        settings.surrogate_applier = Scripted(journal, "applier", host["surrogateApplier"])
+        settings.surrogate_applier = _applier(host["surrogateApplier"], journal)
     return settings
+
+
+def _applier(script: Json, journal: Journal) -> Any:
+    if script["returns"] == [] and script["fails"] is None:
+        # Imported here, because early releases have no such module.
+        return importlib.import_module("jeeflow.surrogate").NullSurrogateApplier()
+    return Scripted(journal, "applier", script)
