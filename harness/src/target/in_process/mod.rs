@@ -14,6 +14,8 @@ mod rows;
 mod session;
 mod store;
 mod template;
+#[cfg(test)]
+mod tests;
 mod transaction;
 mod watch;
 mod wiring;
