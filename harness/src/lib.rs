@@ -16,6 +16,7 @@ pub mod run;
 mod suggest;
 pub mod suite;
 pub mod target;
+pub mod testing;
 mod zone;
 
 pub use error::{Error, Result};

@@ -24,7 +24,7 @@ pub struct Address {
 
 impl Address {
     /// An address that holds nothing but its kind.
-    pub(super) fn bare(kind: Kind) -> Self {
+    pub(crate) fn bare(kind: Kind) -> Self {
         Self { kind, url: None, host: None, port: None, user: None, password: None, name: None }
     }
 

@@ -2,36 +2,24 @@
 
 use std::{collections::BTreeSet, sync::LazyLock};
 
-use serde_json::json;
-
 use crate::{
     database::Kind,
     operations::{
-        Operation, capability,
-        host::Host,
-        journal::EntryKind,
-        repository,
+        capability, repository,
         session::{
             Begin, Commit, Declared, Greet, Plant, Race, ReadRows, Rollback, WriteBusinessRow,
         },
     },
+    suite::Suite,
 };
 
 /// The optional rules that depend on the repository. The engine keeps the others whatever it runs on.
 pub(super) const REPOSITORY_RULES: [&str; 3] =
     ["cc.default-methods", "clock.injected", "enabled.write-in-sql"];
 
-static OPTIONAL_RULES: LazyLock<Vec<String>> = LazyLock::new(|| {
-    let folder = include_dir::include_dir!("$CARGO_MANIFEST_DIR/cases/catalogue");
-    let files = folder
-        .files()
-        .filter_map(|file| serde_json::from_slice::<serde_json::Value>(file.contents()).ok());
-    files
-        .flat_map(|file| file["catalogue"].as_array().cloned().unwrap_or_default())
-        .filter(|rule| rule["optional"] == true)
-        .filter_map(|rule| rule["id"].as_str().map(str::to_owned))
-        .collect()
-});
+/// If the built-in rules do not load, neither does any case that could ask for one.
+static EVERY_NAME: LazyLock<BTreeSet<String>> =
+    LazyLock::new(|| capability::all(Suite::built_in_rules().unwrap_or_default().values()));
 
 /// What a store has.
 pub(super) struct Abilities {
@@ -75,23 +63,11 @@ impl Abilities {
             (self.template && self.rollback, &[capability::ROLLBACK]),
             (self.business, &[WriteBusinessRow::NAME, "host.bizData"]),
         ];
-        let mut names = every_name();
+        let mut names = EVERY_NAME.clone();
         for (_, lacking) in conditions.iter().filter(|(holds, _)| !holds) {
             names.retain(|name| !lacking.contains(&name.as_str()));
         }
         names.extend(self.claims.iter().cloned());
         names
     }
-}
-
-fn every_name() -> BTreeSet<String> {
-    use EntryKind::{Event, Handler, Repository, Transaction, Warning};
-
-    let host = json!(Host::default());
-    let host_keys = host.as_object().into_iter().flatten().map(|(key, _)| format!("host.{key}"));
-    let kinds = [Event, Handler, Repository, Transaction, Warning].map(|kind| json!(kind));
-    let kinds = kinds.iter().filter_map(|kind| Some(format!("journal.{}", kind.as_str()?)));
-    let fixed =
-        Operation::all().map(|each| each.name).chain(capability::NAMED.map(|(name, _)| name));
-    fixed.map(str::to_owned).chain(host_keys).chain(kinds).chain(OPTIONAL_RULES.clone()).collect()
 }

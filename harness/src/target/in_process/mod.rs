@@ -25,7 +25,7 @@ use std::{collections::BTreeSet, panic::AssertUnwindSafe, sync::Arc};
 use async_trait::async_trait;
 use futures_util::{FutureExt, future::BoxFuture};
 
-use self::{capabilities::Abilities, context::CaseClock, session::InProcessSession};
+use self::{capabilities::Abilities, context::CaseClock, pools::Pools, session::InProcessSession};
 pub use self::{
     context::Context,
     layer::{Layer, Next},
@@ -88,6 +88,17 @@ impl InProcess {
         self.profile(is_reachable(kind).then(|| self.capabilities(kind, Abilities::bundled(kind))))
     }
 
+    /// The capabilities on `kind`, asked of the factory with no database: the address is bare, and the pool closed.
+    pub(crate) async fn foresee(&self, kind: Kind) -> Result<Option<BTreeSet<String>>> {
+        self.survey(Address::bare(kind), Pools::closed()).await
+    }
+
+    async fn survey(&self, address: Address, pools: Pools) -> Result<Option<BTreeSet<String>>> {
+        let (host, kind) = (Host::default(), address.kind);
+        let context = Context::new(address, &host, self.clock(&host), Arc::new(pools));
+        Ok(self.store(context).await?.map(|store| self.capabilities(kind, store.abilities())))
+    }
+
     fn profile(&self, capabilities: Option<BTreeSet<String>>) -> Profile {
         let local = || chrono::Local::now().offset().local_minus_utc() / 60;
         Profile {
@@ -129,10 +140,7 @@ fn is_reachable(kind: Kind) -> bool {
 #[async_trait]
 impl Stack for InProcess {
     async fn describe(&self, address: &Address) -> Result<Profile> {
-        let host = Host::default();
-        let context = Context::new(address.clone(), &host, self.clock(&host), Arc::default());
-        let abilities = self.store(context).await?.map(|store| store.abilities());
-        Ok(self.profile(abilities.map(|abilities| self.capabilities(address.kind, abilities))))
+        Ok(self.profile(self.survey(address.clone(), Pools::default()).await?))
     }
 
     async fn open(&self) -> Result<Box<dyn Session>> {

@@ -5,7 +5,14 @@ pub(super) use sql::Pools;
 
 #[cfg(not(any(feature = "mysql", feature = "postgres", feature = "sqlite")))]
 #[derive(Default)]
-pub(super) struct Pools;
+pub(super) struct Pools {}
+
+#[cfg(not(any(feature = "mysql", feature = "postgres", feature = "sqlite")))]
+impl Pools {
+    pub fn closed() -> Self {
+        Self {}
+    }
+}
 
 #[cfg(any(feature = "mysql", feature = "postgres", feature = "sqlite"))]
 mod sql {
@@ -16,16 +23,27 @@ mod sql {
         storage::{SqlPool, SqlRepository},
     };
 
-    use crate::database::Address;
+    use crate::database::{Address, Kind};
 
     const MAX_CONNECTIONS: u32 = 4;
 
     #[derive(Default)]
-    pub(crate) struct Pools(tokio::sync::Mutex<HashMap<Address, SqlPool>>);
+    pub(crate) struct Pools {
+        open: tokio::sync::Mutex<HashMap<Address, SqlPool>>,
+        is_closed: bool,
+    }
 
     impl Pools {
+        /// Pools that never connect, for building a store that is only looked at.
+        pub fn closed() -> Self {
+            Self { is_closed: true, ..Self::default() }
+        }
+
         pub async fn on(&self, address: &Address) -> Result<SqlPool> {
-            let mut pools = self.0.lock().await;
+            if self.is_closed {
+                return closed(address.kind).await;
+            }
+            let mut pools = self.open.lock().await;
             if let Some(pool) = pools.get(address) {
                 return Ok(pool.clone());
             }
@@ -35,11 +53,25 @@ mod sql {
         }
     }
 
+    async fn closed(kind: Kind) -> Result<SqlPool> {
+        let pool: SqlPool = match kind {
+            #[cfg(feature = "mysql")]
+            Kind::Mysql => sqlx::MySqlPool::connect_lazy_with(Default::default()).into(),
+            #[cfg(feature = "postgres")]
+            Kind::Postgres => sqlx::PgPool::connect_lazy_with(Default::default()).into(),
+            #[cfg(feature = "sqlite")]
+            Kind::Sqlite => sqlx::SqlitePool::connect_lazy_with(Default::default()).into(),
+            _ => return Err(Error::invalid(format!("there is no pool on {kind}"))),
+        };
+        SqlRepository::new(pool.clone()).close().await;
+        Ok(pool)
+    }
+
     async fn connect(address: &Address) -> Result<SqlPool> {
         let missing = || Error::invalid(format!("{} has no URL to connect to", address.place()));
         let url = address.url.as_deref().ok_or_else(missing)?;
         #[cfg(feature = "sqlite")]
-        if address.kind == crate::database::Kind::Sqlite {
+        if address.kind == Kind::Sqlite {
             use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
 
             // A scratch file need not survive a power cut, and each connection must be told so.
