@@ -78,12 +78,18 @@ impl Tests {
         let mut plan = Plan::new(vec![stack]);
         plan.databases = Spec::parse_list(&self.databases)?;
         (plan.gate, plan.schema) = (self.gate, self.schema.clone());
-        let suite = Suite::built_in()?;
+        // nextest starts a process for each test, which should not load every file.
+        let (suite, selection) =
+            match arguments.filter.as_deref().filter(|_| arguments.exact && !arguments.list) {
+                Some(id) => (Suite::built_in_with(id)?, &Selection::default()),
+                None => (Suite::built_in()?, &self.selection),
+            };
         if arguments.list {
             let trials = runtime.block_on(self.listing(&suite, &plan))?;
             return Ok(libtest_mimic::run(arguments, trials).exit_code());
         }
-        let (trials, objection) = runtime.block_on(self.results(suite, &plan, arguments))?;
+        let (trials, objection) =
+            runtime.block_on(self.results(suite, selection, &plan, arguments))?;
         // The trials are chosen already, and bear no flag for `--ignored` to choose by.
         let conclusion =
             libtest_mimic::run(&Arguments { ignored: false, ..arguments.clone() }, trials);
@@ -128,11 +134,12 @@ impl Tests {
     async fn results(
         &self,
         mut suite: Suite,
+        selection: &Selection,
         plan: &Plan,
         arguments: &Arguments,
     ) -> Result<(Vec<Trial>, Option<String>)> {
         let mut trials = Vec::new();
-        let every_case = self.selection.apply(&suite)?;
+        let every_case = selection.apply(&suite)?;
         suite.cases.clear();
         for (case, skipped) in every_case {
             let exclusion = self.exclusion(&case, skipped);

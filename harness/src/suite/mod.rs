@@ -42,6 +42,12 @@ impl Suite {
         Self::from_sources(sources::built_in("")?)
     }
 
+    /// A part of the built-in suite that holds the case `id`, if there is one.
+    pub(crate) fn built_in_with(id: &str) -> Result<Self> {
+        let part = Self::from_sources(sources::built_in_mentioning(id)?)?;
+        if part.cases.iter().any(|case| case.id == id) { Ok(part) } else { Self::built_in() }
+    }
+
     /// The built-in rules, without the cost of loading the cases.
     pub fn built_in_rules() -> Result<BTreeMap<String, Rule>> {
         Ok(Library::built_in()?.rules)

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use include_dir::{Dir, include_dir};
+use include_dir::{Dir, File, include_dir};
 use serde_json::Value;
 use walkdir::WalkDir;
 
@@ -58,8 +58,19 @@ impl Source {
 
 /// The built-in files under `cases/<folder>`.
 pub(super) fn built_in(folder: &str) -> Result<Vec<Source>> {
-    let files =
-        CASES.dirs().filter(|family| family.path().starts_with(folder)).flat_map(Dir::files);
+    parse_all(CASES.dirs().filter(|family| family.path().starts_with(folder)).flat_map(Dir::files))
+}
+
+/// The built-in files that mention `id`, or the id that it had before its examples were added.
+pub(super) fn built_in_mentioning(id: &str) -> Result<Vec<Source>> {
+    let ends = id.match_indices('/').skip(1).map(|(end, _)| end).chain([id.len()]);
+    let quoted: Vec<_> = ends.map(|end| format!("\"{}\"", &id[..end])).collect();
+    parse_all(CASES.dirs().flat_map(Dir::files).filter(|file| {
+        file.contents_utf8().is_some_and(|text| quoted.iter().any(|id| text.contains(id)))
+    }))
+}
+
+fn parse_all<'a>(files: impl Iterator<Item = &'a File<'a>>) -> Result<Vec<Source>> {
     all_or_every_error(files.map(|file| {
         let name = format!("cases/{}", file.path().display()).replace('\\', "/");
         Source::parse(&name, file.contents_utf8().unwrap_or_default())
