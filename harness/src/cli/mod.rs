@@ -1,7 +1,9 @@
 //! The command line: a file for each subcommand.
 
 mod baseline;
+mod check_driver;
 mod compare;
+mod driver;
 mod explain;
 mod list;
 mod merge;
@@ -9,6 +11,7 @@ mod publish;
 mod render;
 mod run;
 mod targets;
+mod trace;
 mod validate;
 
 use std::{io::Write, process::ExitCode};
@@ -45,6 +48,12 @@ enum Command {
     Compare(compare::Args),
     /// Writes the HTML, Markdown, JUnit and badges of a report.json
     Render(render::Args),
+    /// Shows the traffic between the kit and a stack during one case
+    Trace(Box<trace::Args>),
+    /// Checks that a driver translates faithfully
+    CheckDriver(check_driver::Args),
+    /// Serves the reference over the driver protocol, on stdin and stdout
+    Driver,
 }
 
 /// Runs the command that the process's arguments name.
@@ -59,6 +68,9 @@ pub async fn main() -> ExitCode {
         Command::Merge(args) => merge::main(&args),
         Command::Compare(args) => compare::main(&args),
         Command::Render(args) => render::main(&args),
+        Command::Trace(args) => trace::main(*args).await,
+        Command::CheckDriver(args) => check_driver::main(args).await,
+        Command::Driver => driver::main().await,
     };
     ended.unwrap_or_else(|error| {
         complain(&error.to_string());

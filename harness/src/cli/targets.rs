@@ -7,7 +7,7 @@ use crate::{
     database::Spec,
     json_file::read_text,
     run::Plan,
-    target::{HttpOptions, REFERENCE, parse_stack},
+    target::{HttpOptions, REFERENCE, parse_stack, stack_arguments},
 };
 
 #[derive(clap::Args)]
@@ -53,8 +53,11 @@ impl Targets {
             .iter()
             .zip(&self.stacks)
             .find(|(named, _)| named.name == stack && stack != REFERENCE);
-        if let Some((_, text)) = given {
-            words.extend(["--stack".to_owned(), text.clone()]);
+        if let Some((named, text)) = given {
+            words.extend(stack_arguments(text, &self.http));
+            if named.stack.is_exclusive() {
+                return words;
+            }
         }
         words.extend(
             plan.databases.iter().flat_map(|spec| ["--db".to_owned(), spec.rerun_argument()]),

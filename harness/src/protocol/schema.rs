@@ -18,12 +18,23 @@ impl Shapes {
         let mut generator = SchemaGenerator::new(SchemaSettings::draft2020_12());
         let operations = Operation::all()
             .map(|operation| {
-                let args = (operation.args_schema)(&mut generator).to_value();
+                let args = without_defaults((operation.args_schema)(&mut generator).to_value());
                 (operation, args, (operation.result_schema)(&mut generator).to_value())
             })
             .collect();
         Self { operations, records: generator.take_definitions(true) }
     }
+}
+
+/// A driver gets every argument, so it needs no defaults. One of them is the present, which would date the schema.
+fn without_defaults(mut args: Value) -> Value {
+    let properties = args.get_mut("properties").and_then(Value::as_object_mut);
+    for property in properties.into_iter().flat_map(Map::values_mut) {
+        if let Some(property) = property.as_object_mut() {
+            property.remove("default");
+        }
+    }
+    args
 }
 
 /// The JSON Schema of one line of the protocol. `$defs/result.<op>` describes an operation's `value`.

@@ -5,7 +5,7 @@ mod driver;
 mod http;
 #[cfg(feature = "cli")]
 mod python;
-pub(crate) mod secrets;
+mod secrets;
 #[cfg(feature = "cli")]
 mod spec;
 mod tap;
@@ -17,6 +17,8 @@ use std::{collections::BTreeSet, sync::Arc};
 use async_trait::async_trait;
 pub use in_process::{Context, InProcess, Layer, Next, RowAccess, Store};
 
+#[cfg(feature = "cli")]
+pub(crate) use self::spec::{parse_driver, stack_arguments};
 pub use self::{driver::Driver, tap::Tap};
 #[cfg(feature = "cli")]
 pub use self::{http::HttpOptions, spec::parse_stack};

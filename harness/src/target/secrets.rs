@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 use url::Url;
 
-const MASK: &str = "***";
+use crate::report::terminal::printable;
+
+pub(super) const MASK: &str = "***";
 #[cfg(feature = "cli")]
 const SHORTEST_TOKEN: usize = 8;
 const EXCERPT_CHARACTERS: usize = 200;
@@ -52,9 +54,4 @@ impl Secrets {
         let start: String = rest.by_ref().take(EXCERPT_CHARACTERS).collect();
         format!("`{}{}`", printable(&start), if rest.next().is_some() { "…" } else { "" })
     }
-}
-
-/// The text without the control characters that a terminal would obey.
-pub(crate) fn printable(text: &str) -> String {
-    console::strip_ansi_codes(text).replace(|c: char| c.is_control() && !"\n\t".contains(c), "")
 }

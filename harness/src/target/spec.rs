@@ -33,6 +33,25 @@ pub fn parse_stack(text: &str, http: &HttpOptions) -> Result<NamedStack> {
     Ok(NamedStack { name: name.to_owned(), stack })
 }
 
+/// As [`parse_stack`], where a stack behind HTTP will not do.
+pub(crate) fn parse_driver(text: &str) -> Result<NamedStack> {
+    if http_parts(text).is_some() {
+        return Err(Error::Input("a stack behind HTTP has no driver".into()));
+    }
+    parse_stack(text, &HttpOptions::default())
+}
+
+/// The arguments that name a stack again, with whatever may be secret masked.
+pub(crate) fn stack_arguments(text: &str, http: &HttpOptions) -> Vec<String> {
+    let Some((name, url)) = http_parts(text) else { return vec!["--stack".into(), text.into()] };
+    let stack = ["--stack".to_owned(), format!("{name}={}", http::masked_url(url))];
+    stack.into_iter().chain(http.masked_arguments()).collect()
+}
+
+fn http_parts(text: &str) -> Option<(&str, &str)> {
+    text.split_once('=').filter(|(_, url)| is_http(url))
+}
+
 fn is_name(text: &str) -> bool {
     text.starts_with(char::is_alphanumeric)
         && text.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))

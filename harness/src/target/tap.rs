@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use super::{
-    Session,
-    secrets::{Secrets, printable},
-};
+use super::{Profile, Session, Stack, secrets::Secrets};
 use crate::{
     Result,
+    database::Address,
     operations::{Answer, Call},
     protocol::{Reply, Request},
+    report::terminal::printable,
 };
 
 /// Takes each message of a session as a line: `> ` and what was sent, or `< ` and what came back.
@@ -24,6 +23,11 @@ impl Tap {
         Self(Arc::new(show))
     }
 
+    /// The stack, with this tap on each of its sessions.
+    pub fn on(self, stack: Arc<dyn Stack>) -> Arc<dyn Stack> {
+        Arc::new(TappedStack { stack, tap: self })
+    }
+
     pub(super) fn sent(&self, message: &str) {
         self.0(&format!("> {}", printable(message.trim_end())));
     }
@@ -34,11 +38,31 @@ impl Tap {
 
     /// Shows a session that has no wire as the lines that a driver would exchange.
     pub(super) fn around(self, session: Box<dyn Session>) -> Box<dyn Session> {
-        Box::new(Tapped { session, tap: self, last_id: 0, secrets: Secrets::default() })
+        Box::new(TappedSession { session, tap: self, last_id: 0, secrets: Secrets::default() })
     }
 }
 
-struct Tapped {
+struct TappedStack {
+    stack: Arc<dyn Stack>,
+    tap: Tap,
+}
+
+#[async_trait]
+impl Stack for TappedStack {
+    async fn describe(&self, address: &Address) -> Result<Profile> {
+        self.stack.describe(address).await
+    }
+
+    async fn open(&self) -> Result<Box<dyn Session>> {
+        self.stack.open_tapped(self.tap.clone()).await
+    }
+
+    fn is_exclusive(&self) -> bool {
+        self.stack.is_exclusive()
+    }
+}
+
+struct TappedSession {
     session: Box<dyn Session>,
     tap: Tap,
     last_id: u64,
@@ -46,7 +70,7 @@ struct Tapped {
 }
 
 #[async_trait]
-impl Session for Tapped {
+impl Session for TappedSession {
     async fn call(&mut self, call: &Call) -> Result<Answer> {
         self.last_id += 1;
         self.secrets.learn(&call.args);

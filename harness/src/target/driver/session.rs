@@ -13,10 +13,8 @@ use crate::{
     Error, Result,
     operations::{Answer, Call, Outcome},
     protocol::{Reply, Request, read_line},
-    target::{
-        Session, Tap,
-        secrets::{Secrets, printable},
-    },
+    report::terminal::printable,
+    target::{Session, Tap, secrets::Secrets},
 };
 
 pub(super) struct DriverSession {

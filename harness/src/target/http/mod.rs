@@ -12,6 +12,7 @@ use serde_json::Value;
 use tokio::sync::OnceCell;
 
 pub use self::options::HttpOptions;
+pub(super) use self::options::masked_url;
 use self::{server::Server, survey::Survey};
 use super::{Profile, Session, Stack, Tap};
 use crate::{
@@ -31,7 +32,7 @@ struct Http {
 
 pub(super) fn stack(url: &str, options: &HttpOptions) -> Result<Arc<dyn Stack>> {
     let server = Server::new(url, options)?;
-    Ok(Arc::new(Http { server, claims: options.claims.clone(), survey: OnceCell::new() }))
+    Ok(Arc::new(Http { server, claims: options.checked_claims()?, survey: OnceCell::new() }))
 }
 
 #[async_trait]

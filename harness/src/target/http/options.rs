@@ -1,8 +1,9 @@
 use std::env;
 
 use ureq::http::{HeaderMap, HeaderName, HeaderValue};
+use url::Url;
 
-use crate::{Error, Result};
+use crate::{Error, Result, suggest, suite::Suite, target::secrets::MASK};
 
 const HEADERS_VARIABLE: &str = "JEEFLOW_TCK_HEADERS";
 
@@ -25,6 +26,27 @@ pub struct HttpOptions {
 }
 
 impl HttpOptions {
+    /// These options as arguments, with whatever may be secret masked.
+    pub(crate) fn masked_arguments(&self) -> Vec<String> {
+        let reset_url = self.reset_url.iter().map(|url| ("--reset-url", masked_url(url)));
+        // A command that wipes a database is likely to hold its password.
+        let reset_command = self.reset_command.iter().map(|_| ("--reset-command", MASK.to_owned()));
+        let headers = self.headers.iter().filter_map(|line| line.split_once(':'));
+        let headers = headers.map(|(name, _)| ("--header", format!("{name}: {MASK}")));
+        let claims = self.claims.iter().map(|rule| ("--claim", rule.clone()));
+        let options = reset_url.chain(reset_command).chain(headers).chain(claims);
+        options.flat_map(|(option, value)| [option.to_owned(), value]).collect()
+    }
+
+    pub(super) fn checked_claims(&self) -> Result<Vec<String>> {
+        let rules = Suite::built_in_rules()?;
+        let optional = || rules.values().filter(|rule| rule.optional).map(|rule| rule.id.as_str());
+        match self.claims.iter().find(|claim| optional().all(|rule| rule != *claim)) {
+            Some(claim) => Err(Error::Input(suggest::unknown("optional rule", claim, optional()))),
+            None => Ok(self.claims.clone()),
+        }
+    }
+
     /// The headers from the environment and the command line. No error repeats one.
     pub(super) fn header_map(&self) -> Result<HeaderMap> {
         let inherited = env::var_os(HEADERS_VARIABLE).unwrap_or_default();
@@ -40,6 +62,21 @@ impl HttpOptions {
                 })
             })
             .collect()
+    }
+}
+
+/// A URL or a path, with its login and its query masked.
+pub(crate) fn masked_url(text: &str) -> String {
+    let (place, query) = text
+        .split_once('?')
+        .map_or((text, String::new()), |(place, _)| (place, format!("?{MASK}")));
+    match Url::parse(place) {
+        Ok(mut url) if place.contains('@') => {
+            let _ = (url.set_username(MASK), url.set_password(None));
+            format!("{url}{query}")
+        }
+        Err(_) if place.contains('@') => MASK.to_owned(),
+        _ => format!("{place}{query}"),
     }
 }
 
