@@ -7,6 +7,8 @@ pub mod cli;
 pub mod database;
 mod error;
 mod expect;
+#[cfg(feature = "cli")]
+pub mod fuzz;
 mod json_file;
 mod judge;
 pub mod operations;

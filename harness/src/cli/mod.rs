@@ -5,6 +5,7 @@ mod check_driver;
 mod compare;
 mod driver;
 mod explain;
+mod fuzz;
 mod list;
 mod merge;
 mod publish;
@@ -36,6 +37,8 @@ const EXIT_STATUS: &str = "Exit status: 0 the gate holds; 1 it does not; 2 bad u
 enum Command {
     /// Runs cases, and diffs each stack's databases (the default)
     Run(Box<run::Args>),
+    /// Plays random sequences of calls, and shrinks what goes wrong to case files
+    Fuzz(Box<fuzz::Args>),
     /// Lists cases or rules
     List(list::Args),
     /// Shows a rule, its source and its cases
@@ -62,6 +65,7 @@ pub async fn main() -> ExitCode {
     let cli = Cli::parse();
     let ended = match cli.command.unwrap_or(Command::Run(Box::new(cli.run))) {
         Command::Run(args) => run::main(*args).await,
+        Command::Fuzz(args) => fuzz::main(*args).await,
         Command::List(args) => list::main(&args),
         Command::Explain(args) => explain::main(&args),
         Command::Validate(args) => validate::main(&args),

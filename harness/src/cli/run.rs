@@ -5,7 +5,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::{
     baseline::BaselineOptions,
     publish::publish,
-    targets::{Targets, interrupt},
+    targets::{Targets, interrupt, shell_line},
 };
 use crate::{
     Result,
@@ -72,16 +72,13 @@ async fn run_with_progress(suite: &Suite, selection: &Selection, plan: &Plan) ->
 impl Args {
     /// The command that runs one stack's one case again.
     fn rerun(&self, plan: &Plan, stack: &str, case: &str) -> String {
-        let mut words = vec!["jeeflow-tck".to_owned(), "run".to_owned()];
+        let mut words = vec!["run".to_owned()];
         words.extend(self.paths.iter().map(|path| path.display().to_string()));
         words.extend(self.targets.again(plan, stack));
         if self.gate != Level::Must {
             words.extend(["--gate".to_owned(), self.gate.to_string()]);
         }
         words.extend(["--case".to_owned(), case.to_owned()]);
-        shlex::Quoter::new()
-            .allow_nul(true)
-            .join(words.iter().map(String::as_str))
-            .unwrap_or_default()
+        shell_line(&words)
     }
 }

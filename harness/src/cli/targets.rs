@@ -71,6 +71,12 @@ impl Targets {
     }
 }
 
+/// The kit's command with these arguments, quoted for a shell.
+pub(super) fn shell_line(words: &[String]) -> String {
+    let words = std::iter::once("jeeflow-tck").chain(words.iter().map(String::as_str));
+    shlex::Quoter::new().allow_nul(true).join(words).unwrap_or_default()
+}
+
 /// Ends when the user or the CI runner asks the process to stop.
 pub(super) async fn interrupt() {
     #[cfg(unix)]

@@ -7,12 +7,13 @@ use serde_json::{Map, Value};
 use super::value::{reference, unescape};
 use crate::suggest;
 
-const NAMES: [&str; 19] = [
+const NAMES: [&str; 20] = [
     "$unordered",
     "$includes",
     "$excludes",
     "$every",
     "$length",
+    "$distinct",
     "$exact",
     "$absent",
     "$oneOf",
@@ -45,6 +46,7 @@ pub(super) enum Test {
     Excludes(Vec<Matcher>),
     Every(Box<Matcher>),
     Length(u64),
+    Distinct(Vec<String>),
     Absent,
     OneOf(Vec<Matcher>),
     All(Vec<Matcher>),
@@ -167,6 +169,9 @@ fn operator(name: &str, operand: &Value) -> Result<Test, String> {
         "$excludes" => Test::Excludes(matchers()?),
         "$every" => Test::Every(matcher()?),
         "$length" => Test::Length(operand.as_u64().ok_or_else(|| takes("a count"))?),
+        "$distinct" => {
+            Test::Distinct(Vec::deserialize(operand).map_err(|_| takes("a list of keys"))?)
+        }
         "$exact" => Test::Object {
             members: members(operand.as_object().ok_or_else(|| takes("an object"))?)?,
             exact: true,

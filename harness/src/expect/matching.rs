@@ -1,4 +1,4 @@
-use std::cmp::Ordering;
+use std::{cmp::Ordering, collections::HashSet};
 
 use jeeflow_reference::model::{Id, Time};
 use serde_json::{Map, Value};
@@ -121,6 +121,12 @@ impl Matcher {
             (Test::Not(inner), _) => !inner.accepts(actual),
             (Test::Type(kind), _) => kind.includes(actual),
             (Test::Length(length), Value::Array(array)) => array.len() as u64 == *length,
+            (Test::Distinct(keys), Value::Array(array)) => {
+                let mut seen = HashSet::new();
+                array.iter().all(|element| {
+                    seen.insert(keys.iter().map(|key| &element[key]).collect::<Vec<_>>())
+                })
+            }
             (Test::Excludes(banned), Value::Array(array)) => {
                 !array.iter().any(|element| banned.iter().any(|matcher| matcher.accepts(element)))
             }

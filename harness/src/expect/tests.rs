@@ -25,6 +25,7 @@ fn matcher(written: &Value) -> Matcher {
 #[case::excludes(json!({"$excludes": [1, {"a": 1}]}), json!([2]), json!([[2, 1], [{"a": 1, "b": 2}], null]))]
 #[case::every(json!({"$every": 1}), json!([1, 1]), json!([[1, 2], [], 1]))]
 #[case::length(json!({"$length": 2}), json!([5, 6]), json!([[5], [5, 6, 7], "ab"]))]
+#[case::distinct(json!({"$distinct": ["a"]}), json!([{"a": 1, "b": 1}, {"a": "1", "b": 1}]), json!([[{"a": 1, "b": 1}, {"a": 1, "b": 2}], null]))]
 #[case::exact(json!({"$exact": {"a": 1}}), json!({"a": 1}), json!([{"a": 1, "b": 2}, {}]))]
 #[case::absent(json!({"a": {"$absent": true}}), json!({"b": 1}), json!([{"a": null}, null]))]
 #[case::one_of(json!({"a": {"$oneOf": [1, {"$absent": true}]}}), json!({}), json!([{"a": 2}, {"a": null}]))]

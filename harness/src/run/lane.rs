@@ -70,7 +70,7 @@ impl Lane {
         let mut player =
             Player::new(case, &self.site, session.as_mut(), &mut scratch, self.timeout);
         player.play().await?;
-        let tables = if keep_tables { player.final_tables().await? } else { BTreeMap::new() };
+        let tables = if keep_tables { player.tables().await? } else { BTreeMap::new() };
         let transcript = player.finish(tables);
         // Clearing now also proves that the server outlived the case, so that its death is never taken
         // for the stack's refusal or the stack's fault.

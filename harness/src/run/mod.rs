@@ -13,6 +13,8 @@ use std::{
 };
 
 use futures_util::future::{join_all, try_join_all};
+#[cfg(feature = "cli")]
+pub(crate) use player::AFTER_REFUSAL;
 pub(crate) use site::Site;
 use tokio::{sync::mpsc, task::JoinSet};
 pub(crate) use worker::Worker;
@@ -21,7 +23,7 @@ use crate::{
     Error, Result,
     database::{Kind, Server, Spec},
     judge::Verdicts,
-    report::{CaseSummary, FORMAT, Report},
+    report::{CaseSummary, FORMAT, Report, Status},
     suite::{Case, Level, Selection, Suite},
     target::NamedStack,
 };
@@ -67,6 +69,15 @@ impl Plan {
             _ if stack.stack.is_exclusive() => vec![Spec::embedded(Kind::Http)],
             [] => [Kind::Memory, Kind::Sqlite].map(Spec::embedded).into(),
             named => named.to_vec(),
+        }
+    }
+
+    /// How many workers share `count` cases on one stack's sites.
+    pub(crate) fn jobs_for(&self, sites: &[Arc<Site>], count: usize) -> usize {
+        if sites.iter().any(|site| site.stack.is_exclusive()) {
+            1
+        } else {
+            self.jobs.get().min(count)
         }
     }
 
@@ -189,19 +200,21 @@ async fn run_stack(
     cases: &Arc<[(Arc<Case>, bool)]>,
     mut keep: impl FnMut(Verdicts),
 ) -> Result<()> {
-    let is_exclusive = sites.iter().any(|site| site.stack.is_exclusive());
     let next = Arc::new(AtomicUsize::new(0));
     let (sender, mut finished) = mpsc::unbounded_channel();
     let mut workers = JoinSet::new();
-    for _ in 0..if is_exclusive { 1 } else { plan.jobs.get().min(cases.len()) } {
+    for _ in 0..plan.jobs_for(&sites, cases.len()) {
         let (mut worker, cases, next, sender) =
             (Worker::new(&sites, plan), Arc::clone(cases), Arc::clone(&next), sender.clone());
         workers.spawn(async move {
             while let Some((case, skipped)) =
                 cases.get(next.fetch_add(1, std::sync::atomic::Ordering::Relaxed))
             {
-                let verdicts =
-                    if *skipped { Ok(worker.skip(case)) } else { worker.run(case).await };
+                let verdicts = if *skipped {
+                    Ok(worker.pass_over(case, Status::Skipped))
+                } else {
+                    worker.run(case).await
+                };
                 if sender.send(verdicts).is_err() {
                     break;
                 }

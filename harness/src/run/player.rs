@@ -27,6 +27,9 @@ use crate::{
     zone,
 };
 
+/// The name of the step that follows an `atomic` call.
+pub(crate) const AFTER_REFUSAL: &str = "tables changed by a refused call";
+
 pub(super) struct Player<'a> {
     case: &'a Arc<Case>,
     site: &'a Site,
@@ -85,8 +88,8 @@ impl<'a> Player<'a> {
         self.steps(&case.steps).await
     }
 
-    /// The tables as the case left them, as far as they can be seen.
-    pub async fn final_tables(&mut self) -> Result<BTreeMap<Table, Vec<Row>>> {
+    /// The tables, as far as they can be seen.
+    pub async fn tables(&mut self) -> Result<BTreeMap<Table, Vec<Row>>> {
         if self.site.target.kind.is_sql() {
             return self.scratch.snapshot().await;
         }
@@ -119,13 +122,13 @@ impl<'a> Player<'a> {
 
     async fn step(&mut self, step: &Step) -> Result<()> {
         match &step.action {
-            Action::Call { request, outside, expectation } => {
-                let (call, args) = self.call_for(request)?;
-                if call.op == SetClock::NAME {
-                    self.fixed_time = Some(self.typed::<SetClock>(args.clone())?.time);
-                }
-                let answer = self.ask(&Call { outside: *outside, ..call }).await?;
-                self.conclude(&request.name, args, seen_by(request, answer), expectation)
+            Action::Call { request, outside, atomic: false, expectation } => {
+                self.call(request, *outside, expectation).await
+            }
+            Action::Call { request, outside, atomic: true, expectation } => {
+                let before = self.tables().await?;
+                self.call(request, *outside, expectation).await?;
+                self.check_refusal(before).await
             }
             Action::Table { table, filter, expect } => {
                 let rows = self.rows(*table).await?.into_iter().map(Value::Object).collect();
@@ -142,6 +145,39 @@ impl<'a> Player<'a> {
             }
             Action::Race { requests, succeed } => self.race(requests, *succeed).await,
         }
+    }
+
+    async fn call(
+        &mut self,
+        request: &Request,
+        outside: bool,
+        expectation: &Expectation,
+    ) -> Result<()> {
+        let (call, args) = self.call_for(request)?;
+        if call.op == SetClock::NAME {
+            self.fixed_time = Some(self.typed::<SetClock>(args.clone())?.time);
+        }
+        let answer = self.ask(&Call { outside, ..call }).await?;
+        self.conclude(&request.name, args, seen_by(request, answer), expectation)
+    }
+
+    /// If the last call was refused, requires the tables to be as `before`.
+    async fn check_refusal(&mut self, before: BTreeMap<Table, Vec<Row>>) -> Result<()> {
+        let mut changed: Vec<&Table> = Vec::new();
+        match self.transcript.entries.last().map(|entry| &entry.exchange.answer.outcome) {
+            _ if self.transcript.stumble.is_some() => return Ok(()),
+            Some(Outcome::Error(_)) => {
+                let after = self.tables().await?;
+                changed.extend(before.keys().filter(|table| before.get(table) != after.get(table)));
+            }
+            _ => {}
+        }
+        self.conclude(
+            AFTER_REFUSAL,
+            json!({}),
+            Outcome::Value(json!(changed)).into(),
+            &Expectation::Success(Some(json!([]))),
+        )
     }
 
     async fn plant(&mut self, table: Table, written: Value) -> Result<()> {

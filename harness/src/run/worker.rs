@@ -22,21 +22,25 @@ impl Worker {
         Self { lanes, race_tries: plan.race_tries.get() }
     }
 
-    pub fn skip(&self, case: &Case) -> Verdicts {
+    /// The same status on every database, without playing the case.
+    pub fn pass_over(&self, case: &Case, status: Status) -> Verdicts {
         let results =
-            self.lanes.iter().map(|lane| CaseResult::new(&lane.site.target, case, Status::Skipped));
+            self.lanes.iter().map(|lane| CaseResult::new(&lane.site.target, case, status));
         Verdicts { results: results.collect(), divergences: Vec::new() }
     }
 
     /// An error ends the run.
     pub async fn run(&mut self, case: &Arc<Case>) -> Result<Verdicts> {
         let runnable = self.lanes.iter().filter(|lane| lane.site.excuse(case).is_none()).count();
+        if case.diff_only && runnable == 1 {
+            return Ok(self.pass_over(case, Status::Inapplicable));
+        }
         let attempts = self.attempts(case, runnable > 1 && !case.races).await?;
         Ok(judge::case(case, self.lanes.iter().map(|lane| &lane.site.target).zip(&attempts)))
     }
 
     /// What became of the case on each database, in the order of the sites.
-    pub async fn attempts(&mut self, case: &Arc<Case>, keep_tables: bool) -> Result<Vec<Attempt>> {
+    async fn attempts(&mut self, case: &Arc<Case>, keep_tables: bool) -> Result<Vec<Attempt>> {
         let tries = if case.races { self.race_tries } else { 1 };
         try_join_all(self.lanes.iter_mut().map(|lane| attempt(lane, case, tries, keep_tables)))
             .await

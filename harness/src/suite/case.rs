@@ -24,6 +24,7 @@ pub struct Case {
     pub line: usize,
     /// Whether it makes calls race.
     pub races: bool,
+    pub(crate) diff_only: bool,
     pub(crate) host: Value,
     pub(crate) drift: Option<Drift>,
     pub(crate) setup: Vec<Step>,
@@ -67,7 +68,7 @@ pub(crate) struct Step {
 }
 
 pub(crate) enum Action {
-    Call { request: Request, outside: bool, expectation: Expectation },
+    Call { request: Request, outside: bool, atomic: bool, expectation: Expectation },
     Table { table: Table, filter: Value, expect: Value },
     Plant { table: Table, rows: Value },
     Journal { filter: Value, expect: Value },

@@ -81,7 +81,7 @@ impl Compiler<'_> {
         setup.extend(compiler.list(&case.setup, &format!("{path}/setup"))?);
         compiler.asserts = false;
         let steps = compiler.list(&case.steps, &format!("{path}/steps"))?;
-        if !compiler.asserts {
+        if !compiler.asserts && (steps.is_empty() || !case.diff_only) {
             return Err(at(
                 "steps",
                 format!("the case `{id}` asserts nothing; give a step an `expect` or an `error`"),
@@ -112,6 +112,7 @@ impl Compiler<'_> {
             file: file.name.clone(),
             line: file.line(path),
             races: needs.races,
+            diff_only: case.diff_only,
             host,
             drift: case.drift,
             setup,

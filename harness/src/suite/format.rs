@@ -59,7 +59,7 @@ pub(super) struct Routine {
 
 /// One case.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
 #[schemars(rename = "Case")]
 pub(super) struct WrittenCase {
     /// Unique, and never changed.
@@ -83,6 +83,9 @@ pub(super) struct WrittenCase {
     pub stores: Option<Vec<Stores>>,
     /// A way in which the tables differ from the family's.
     pub drift: Option<Drift>,
+    /// True if it asserts nothing, and is there to be diffed. It then needs two databases.
+    #[serde(default)]
+    pub diff_only: bool,
     /// Capabilities beyond those it implies.
     #[serde(default)]
     pub needs: Vec<String>,
@@ -171,6 +174,9 @@ step! {
         /// True runs it outside the context of the transaction round it.
         #[serde(default)]
         outside: bool,
+        /// True requires that a refusal leaves every table as it was.
+        #[serde(default)]
+        atomic: bool,
     }
 }
 

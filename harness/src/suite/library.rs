@@ -1,4 +1,7 @@
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::LazyLock,
+};
 
 use super::{
     Rule,
@@ -8,18 +11,21 @@ use super::{
 use crate::Result;
 
 /// The rules and routines that every file of a run may use.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Library {
     pub rules: BTreeMap<String, Rule>,
     pub routines: BTreeMap<String, Routine>,
 }
 
 impl Library {
-    pub fn built_in() -> Result<Self> {
-        let mut library = Self::default();
-        library.override_with(&sources::built_in("catalogue")?)?;
-        library.override_with(&sources::built_in("routines")?)?;
-        Ok(library)
+    pub fn built_in() -> Result<&'static Self> {
+        static BUILT_IN: LazyLock<Result<Library>> = LazyLock::new(|| {
+            let mut library = Library::default();
+            library.override_with(&sources::built_in("catalogue")?)?;
+            library.override_with(&sources::built_in("routines")?)?;
+            Ok(library)
+        });
+        BUILT_IN.as_ref().map_err(Clone::clone)
     }
 
     /// Takes in what `sources` define. They may replace what is here, but not each other's.

@@ -17,6 +17,7 @@ use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 pub use case::Case;
 pub(crate) use case::{Action, Expectation, Request, Step};
+#[cfg(feature = "cli")]
 pub(crate) use flows::built_in_flows;
 pub use format::schema;
 use library::Library;
@@ -50,7 +51,7 @@ impl Suite {
 
     /// The built-in rules, without the cost of loading the cases.
     pub fn built_in_rules() -> Result<BTreeMap<String, Rule>> {
-        Ok(Library::built_in()?.rules)
+        Ok(Library::built_in()?.rules.clone())
     }
 
     /// The cases in these files and folders, or with no path the built-in suite.
@@ -68,7 +69,7 @@ impl Suite {
     }
 
     fn from_sources(sources: Vec<Source>) -> Result<Self> {
-        let mut library = Library::built_in()?;
+        let mut library = Library::built_in()?.clone();
         library.override_with(&sources)?;
         let mut cases = Vec::new();
         for in_file in
@@ -89,6 +90,15 @@ impl Suite {
         digest.update(serde_json::json!(library.rules).to_string().as_bytes());
         cases.iter().for_each(|case| digest.update(&case.digest.to_le_bytes()));
         Ok(Self { rules: library.rules, cases, digest: format!("{:016x}", digest.digest()) })
+    }
+}
+
+impl Case {
+    /// The one case in `text`, which may use only the built-in rules and routines.
+    #[cfg(feature = "cli")]
+    pub(crate) fn parse(name: &str, text: &str) -> Result<Self> {
+        let mut cases = compile::file(&Source::parse(name, text)?, Library::built_in()?)?;
+        cases.pop().ok_or_else(|| Error::Input(format!("{name} holds no case")))
     }
 }
 

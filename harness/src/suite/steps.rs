@@ -220,10 +220,12 @@ impl<'a> StepCompiler<'a> {
         if step.outside && !self.in_transaction {
             return Err("`outside` is for a call inside a transaction step".to_owned().into());
         }
+        self.asserts |= step.atomic;
         let request = self.request(step.call, step.args, step.outside)?;
         Ok(Action::Call {
             request,
             outside: step.outside,
+            atomic: step.atomic,
             expectation: self.expectation(step.expect, step.error, step.may_fail)?,
         })
     }
