@@ -13,14 +13,15 @@ const MOST_DIVERGENCES: usize = 20;
 const MOST_DEPARTURES: usize = 50;
 
 /// `text` with its control characters spelled out, so that a case or a driver cannot steer
-/// the terminal. What is left is also valid in XML.
+/// the terminal or a CI runner. What is left is also valid in XML.
 pub fn printable(text: &str) -> String {
     let is_steering = |letter: char| {
         (letter.is_control() && letter != '\n')
             || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
             || matches!(letter, '\u{fffe}' | '\u{ffff}')
     };
-    text.chars()
+    let text: String = text
+        .chars()
         .map(|letter| {
             if is_steering(letter) {
                 letter.escape_default().to_string()
@@ -28,7 +29,16 @@ pub fn printable(text: &str) -> String {
                 letter.to_string()
             }
         })
-        .collect()
+        .collect();
+    // GitHub Actions obeys a line that starts with `::`, and `##[` anywhere.
+    let disarm = |line: &str| {
+        if line.trim_start().starts_with("::") {
+            line.replacen("::", r"\::", 1)
+        } else {
+            line.to_owned()
+        }
+    };
+    text.split_inclusive('\n').map(disarm).collect::<String>().replace("##[", r"##\[")
 }
 
 /// The whole report: what breaks the gate in full, the rest in brief, and the score.

@@ -85,9 +85,9 @@ function chips(shown) {
 // Values side by side, with the lines that some other side lacks marked.
 function sides(labelled) {
   const texts = labelled.map(([, value]) => JSON.stringify(value ?? null, null, 2).split("\n"));
-  const bare = (line) => line.replace(/,$/, "");
+  const bare = (line) => line.trim().replace(/,$/, "");
   const sets = texts.map((lines) => new Set(lines.map(bare)));
-  const shared = (line) => sets.every((set) => set.has(bare(line)));
+  const shared = (line) => /^[[\]{}]$/.test(bare(line)) || sets.every((set) => set.has(bare(line)));
   return element("div", { class: "sides" }, labelled.map(([label], index) =>
     element("div", {}, element("h4", {}, label), element("pre", {}, texts[index].map((line) =>
       [shared(line) ? line : element("mark", {}, line), "\n"])))));
@@ -103,11 +103,12 @@ function calls(exchanges) {
 function failureDetail(result) {
   const { step, line, mismatches, expected, actual, elsewhere = {} } = result.failure;
   const expectation = outcomeOf(result) === "differ" ? "The reference's choice" : "Expected";
+  const wanted = expected?.$unordered ? [`${expectation}, in any order`, expected.$unordered] : [expectation, expected];
   const others = Object.entries(elsewhere).map(([db, value]) => [`On ${db}`, value]);
   return [
     element("p", {}, "At ", code(step), `, line ${line}:`),
     element("ul", {}, mismatches.map((mismatch) => element("li", {}, code(mismatch)))),
-    sides([[expectation, expected], ["Actual", actual]]),
+    sides([wanted, ["Actual", actual]]),
     others.length > 0 && fold("", "On the stack's other databases", () => sides(others)),
     fold("", `The ${counted(result.failure.calls.length, "call")} up to here`, () => calls(result.failure.calls)),
   ];
