@@ -41,23 +41,23 @@ fn three_shards_merged_equal_one_whole_run() {
     project.set("memory-5", json!(["eve"]));
     project.gate("").expect(1, "");
     for shard in 1..=3 {
-        project.run(&format!("--baseline baseline.json --shard {shard}/3 --out {shard}"));
-        assert_ne!(project.json(&format!("{shard}/report.json"))["results"], json!([]));
+        project.run(&format!("--baseline baseline.json --shard {shard}/3 --out s{shard}"));
+        assert_ne!(project.json(&format!("s{shard}/report.json"))["results"], json!([]));
     }
-    project.kit("merge 3 1/report.json 2 --out merged").expect(1, "passes unexpectedly");
+    project.kit("merge s3 s1/report.json s2 --out merged").expect(1, "passes unexpectedly");
     assert_same_files(&project, "out", "merged");
     project.kit("render out --out again").expect(0, "");
     assert_same_files(&project, "out", "again");
 
-    project.kit("merge 1 3").expect(2, "shard 2/3 is missing");
-    project.kit("merge 1 2 2 3").expect(2, "shard 2/3 is repeated");
-    project.kit("merge 1 2 3 out").expect(2, "is repeated, in");
-    project.edit("2/report.json", |report| report["targets"][0]["stackVersion"] = "2".into());
-    project.kit("merge 1 2 3").expect(2, "other versions");
-    project.edit("2/report.json", |report| report["suite"] = "other".into());
-    project.kit("merge 1 2 3").expect(2, "the suite digests differ");
-    project.edit("2/report.json", |report| *report = json!({"format": 2}));
-    project.kit("merge 1 2 3").expect(2, "2/report.json: the report has format 2");
+    project.kit("merge s1 s3").expect(2, "shard 2/3 is missing");
+    project.kit("merge s1 s2 s2 s3").expect(2, "shard 2/3 is repeated");
+    project.kit("merge s1 s2 s3 out").expect(2, "is repeated, in");
+    project.edit("s2/report.json", |report| report["targets"][0]["stackVersion"] = "2".into());
+    project.kit("merge s1 s2 s3").expect(2, "other versions");
+    project.edit("s2/report.json", |report| report["suite"] = "other".into());
+    project.kit("merge s1 s2 s3").expect(2, "the suite digests differ");
+    project.edit("s2/report.json", |report| *report = json!({"format": 2}));
+    project.kit("merge s1 s2 s3").expect(2, "s2/report.json: the report has format 2");
 }
 
 #[test]
