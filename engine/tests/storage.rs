@@ -2,6 +2,8 @@
 
 #![cfg(all(feature = "mysql", feature = "postgres", feature = "sqlite"))]
 
+#[path = "storage/crowds.rs"]
+mod crowds;
 #[path = "storage/parity.rs"]
 mod parity;
 #[path = "storage/servers.rs"]

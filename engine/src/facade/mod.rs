@@ -85,13 +85,13 @@ impl Facade {
     }
 
     async fn run(&self, action: &str, args: Value) -> Result<Value> {
-        let handler = actions::handler(action)
+        let (access, handler) = actions::handler(action)
             .ok_or_else(|| Error::invalid(format!("未知 action: {action}")))?;
         let args = Args::try_from(args)?;
         let biz_data = self.biz_data.as_deref();
         let call = Call { engine: &self.engine, action: self.engine.action(), biz_data };
         // Caught inside the transaction too, a panic rolls back as any failure does.
-        call.action.run(without_panic(handler(&call, args))).await
+        call.action.run_with(access, without_panic(handler(&call, args))).await
     }
 }
 

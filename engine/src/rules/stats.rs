@@ -6,10 +6,16 @@ use std::{
     ops::AddAssign,
 };
 
+use chrono::Timelike;
+
 use crate::model::{
     CompletedTaskTotals, Define, Group, Id, Instance, InstanceFacts, InstanceGrouping,
     PendingTotals, State, Task, TaskFacts, TaskGrouping, Time, Window,
 };
+
+/// Records on loan, so that a store can sum its own without copying them.
+pub(crate) trait Rows<'a, R: 'a>: IntoIterator<Item = &'a R> {}
+impl<'a, R: 'a, I: IntoIterator<Item = &'a R>> Rows<'a, R> for I {}
 
 /// A count of records, and the durations of those that have one.
 #[derive(Debug, Clone, Copy, Default)]
@@ -81,31 +87,41 @@ pub(crate) fn by_define_name(tallies: &[(Option<&Define>, Tally)]) -> Vec<Group>
     groups
 }
 
-pub(crate) fn started_in(mut instances: Vec<Instance>, window: Window) -> Vec<Instance> {
-    instances.retain(|instance| within(window, instance.audit.create_time));
-    instances
+pub(crate) fn started_in<'a>(
+    instances: impl Rows<'a, Instance>,
+    window: Window,
+) -> impl Rows<'a, Instance> {
+    instances.into_iter().filter(move |instance| within(window, instance.audit.create_time))
 }
 
-pub(crate) fn instance_facts(mut instances: Vec<Instance>, states: &[State]) -> Vec<InstanceFacts> {
+pub(crate) fn instance_facts<'a>(
+    instances: impl Rows<'a, Instance>,
+    states: &[State],
+) -> Vec<InstanceFacts> {
+    let mut instances = Vec::from_iter(instances);
     instances.retain(|instance| states.is_empty() || states.contains(&instance.state));
     instances.sort_by_key(|instance| (instance.audit.create_time, instance.id));
-    let facts = |Instance { define_id, state, operator, audit, .. }| InstanceFacts {
-        define_id,
-        state,
-        operator,
-        create_time: audit.create_time,
+    let facts = |instance: &Instance| InstanceFacts {
+        define_id: instance.define_id,
+        state: instance.state,
+        operator: instance.operator.clone(),
+        create_time: instance.audit.create_time,
     };
     instances.into_iter().map(facts).collect()
 }
 
-pub(crate) fn task_facts(tasks: Vec<Task>, state: Option<State>, window: Window) -> Vec<TaskFacts> {
+pub(crate) fn task_facts<'a>(
+    tasks: impl Rows<'a, Task>,
+    state: Option<State>,
+    window: Window,
+) -> Vec<TaskFacts> {
     tasks
         .into_iter()
         .filter(|task| state.is_none_or(|state| task.state == state))
         .filter(|task| within(window, task.finish_time))
         .map(|task| TaskFacts {
-            operator: task.operator,
-            display_name: task.display_name,
+            operator: task.operator.clone(),
+            display_name: task.display_name.clone(),
             perform_type: task.perform_type,
             create_time: task.audit.create_time,
             finish_time: task.finish_time,
@@ -114,7 +130,7 @@ pub(crate) fn task_facts(tasks: Vec<Task>, state: Option<State>, window: Window)
         .collect()
 }
 
-pub(crate) fn pending(tasks: &[Task], now: Time) -> PendingTotals {
+pub(crate) fn pending<'a>(tasks: impl Rows<'a, Task>, now: Time) -> PendingTotals {
     let mut totals = PendingTotals::default();
     for task in in_state(tasks, State::DOING) {
         totals.pending += 1;
@@ -123,7 +139,7 @@ pub(crate) fn pending(tasks: &[Task], now: Time) -> PendingTotals {
     totals
 }
 
-pub(crate) fn completed(tasks: &[Task]) -> CompletedTaskTotals {
+pub(crate) fn completed<'a>(tasks: impl Rows<'a, Task>) -> CompletedTaskTotals {
     let mut totals = CompletedTaskTotals::default();
     for task in in_state(tasks, State::DONE) {
         let times = task.finish_time.zip(task.expire_time);
@@ -135,18 +151,25 @@ pub(crate) fn completed(tasks: &[Task]) -> CompletedTaskTotals {
     totals
 }
 
-/// For each instance, the seconds from its start to its last task's finish, if it is finished.
-pub(crate) fn durations(instances: &[Instance], tasks: &[Task]) -> Vec<Option<i64>> {
+/// For each finished instance, the seconds from its start to its last task's finish.
+pub(crate) fn durations<'a>(
+    instances: impl Rows<'a, Instance>,
+    tasks: impl Rows<'a, Task>,
+) -> Vec<i64> {
+    instances.into_iter().filter_map(timer(tasks)).collect()
+}
+
+/// Gives an instance's duration, if it is finished.
+fn timer<'a>(tasks: impl Rows<'a, Task>) -> impl Fn(&Instance) -> Option<i64> {
     let mut last_finish = HashMap::new();
     for task in tasks {
         let latest = last_finish.entry(task.instance_id).or_insert(None);
         *latest = task.finish_time.max(*latest);
     }
-    let duration = |instance: &Instance| {
+    move |instance| {
         let finish = last_finish.get(&instance.id).filter(|_| instance.state == State::DONE)?;
         seconds_between(instance.audit.create_time, *finish)
-    };
-    instances.iter().map(duration).collect()
+    }
 }
 
 pub(crate) fn mean(durations: &[i64]) -> i64 {
@@ -155,57 +178,77 @@ pub(crate) fn mean(durations: &[i64]) -> i64 {
     tally.mean().unwrap_or(0)
 }
 
-pub(crate) fn define_groups(
-    instances: &[Instance],
-    tasks: &[Task],
-    defines: &HashMap<Id, Define>,
+pub(crate) fn define_groups<'a>(
+    instances: impl Rows<'a, Instance>,
+    tasks: impl Rows<'a, Task>,
+    define: impl Fn(Id) -> Option<&'a Define>,
 ) -> Vec<Group> {
-    let ids = instances.iter().map(|instance| instance.define_id);
-    let tallies = merged(ids.zip(durations(instances, tasks).into_iter().map(Tally::one)));
-    by_define_name(&Vec::from_iter(tallies.iter().map(|(id, tally)| (defines.get(id), *tally))))
+    let duration = timer(tasks);
+    let tallies = merged(instances.into_iter().map(|it| (it.define_id, Tally::one(duration(it)))));
+    by_define_name(&Vec::from_iter(tallies.into_iter().map(|(id, tally)| (define(id), tally))))
 }
 
-pub(crate) fn stuck_nodes(tasks: &[Task]) -> Vec<Group> {
+pub(crate) fn stuck_nodes<'a>(tasks: impl Rows<'a, Task>) -> Vec<Group> {
     ranked(in_state(tasks, State::DOING).map(|task| (&task.display_name, Tally::one(None))))
 }
 
-pub(crate) fn stuck_approvers(tasks: &[Task]) -> Vec<Group> {
+pub(crate) fn stuck_approvers<'a, A: Rows<'a, String>>(
+    tasks: impl Rows<'a, Task>,
+    actors: impl Fn(&'a Task) -> A,
+) -> Vec<Group> {
     let actors =
-        in_state(tasks, State::DOING).flat_map(|task| HashSet::<_>::from_iter(&task.actors));
+        in_state(tasks, State::DOING).flat_map(|task| HashSet::<_>::from_iter(actors(task)));
     ranked(actors.map(|actor| (actor, Tally::one(None))))
 }
 
-pub(crate) fn instance_groups(
-    instances: &[Instance],
+pub(crate) fn instance_groups<'a>(
+    instances: impl Rows<'a, Instance>,
     by: InstanceGrouping,
-    defines: &HashMap<Id, Define>,
+    define: impl Fn(Id) -> Option<&'a Define>,
 ) -> Vec<Group> {
-    ranked(instances.iter().map(|instance| {
-        let key = match by {
-            InstanceGrouping::State => Some(instance.state.0.to_string()),
-            InstanceGrouping::Applicant => instance.operator.clone(),
-            InstanceGrouping::Category => {
-                defines.get(&instance.define_id).and_then(|define| define.category.clone())
-            }
-            InstanceGrouping::Hour => instance.audit.create_time.map(hour_of),
-        };
-        (key.unwrap_or_default(), Tally::one(None))
-    }))
+    let all = instances.into_iter();
+    match by {
+        InstanceGrouping::State => {
+            counted(all.map(|it| Some(it.state)), |state| state.0.to_string())
+        }
+        InstanceGrouping::Applicant => counted(all.map(|it| it.operator.as_ref()), String::clone),
+        InstanceGrouping::Category => {
+            counted(all.map(|it| define(it.define_id)?.category.as_ref()), String::clone)
+        }
+        InstanceGrouping::Hour => by_hour(all.map(|it| it.audit.create_time)),
+    }
 }
 
-pub(crate) fn finished_task_groups(tasks: &[Task], by: TaskGrouping, window: Window) -> Vec<Group> {
+pub(crate) fn finished_task_groups<'a>(
+    tasks: impl Rows<'a, Task>,
+    by: TaskGrouping,
+    window: Window,
+) -> Vec<Group> {
     let finished = in_state(tasks, State::DONE).filter(|task| within(window, task.finish_time));
-    ranked(finished.map(|task| {
-        let (key, seconds) = match by {
-            TaskGrouping::Approver => (task.operator.clone(), None),
-            TaskGrouping::Node => (
-                Some(task.display_name.clone()),
-                seconds_between(task.audit.create_time, task.finish_time),
-            ),
-            TaskGrouping::Hour => (task.finish_time.map(hour_of), None),
-        };
-        (key.unwrap_or_default(), Tally::one(seconds))
-    }))
+    match by {
+        TaskGrouping::Approver => {
+            counted(finished.map(|task| task.operator.as_ref()), String::clone)
+        }
+        TaskGrouping::Node => ranked(finished.map(|task| {
+            let seconds = seconds_between(task.audit.create_time, task.finish_time);
+            (&task.display_name, Tally::one(seconds))
+        })),
+        TaskGrouping::Hour => by_hour(finished.map(|task| task.finish_time)),
+    }
+}
+
+/// Counts equal keys, and only then turns each into text. A missing one is `""`.
+fn counted<K: Ord>(
+    keys: impl Iterator<Item = Option<K>>,
+    text: impl Fn(K) -> String,
+) -> Vec<Group> {
+    let tallies = merged(keys.map(|key| (key, Tally::one(None))));
+    ranked(tallies.into_iter().map(|(key, tally)| (key.map(&text).unwrap_or_default(), tally)))
+}
+
+fn by_hour(times: impl Iterator<Item = Option<Time>>) -> Vec<Group> {
+    let hours = times.map(|time| time.map(|time| (time.naive().date(), time.naive().hour())));
+    counted(hours, |(day, hour)| format!("{day} {hour:02}:00:00"))
 }
 
 fn merged<K: Ord>(tallies: impl IntoIterator<Item = (K, Tally)>) -> BTreeMap<K, Tally> {
@@ -216,14 +259,10 @@ fn merged<K: Ord>(tallies: impl IntoIterator<Item = (K, Tally)>) -> BTreeMap<K, 
     merged
 }
 
-fn in_state(tasks: &[Task], state: State) -> impl Iterator<Item = &Task> {
-    tasks.iter().filter(move |task| task.state == state)
+fn in_state<'a>(tasks: impl Rows<'a, Task>, state: State) -> impl Iterator<Item = &'a Task> {
+    tasks.into_iter().filter(move |task| task.state == state)
 }
 
 fn seconds_between(from: Option<Time>, to: Option<Time>) -> Option<i64> {
     Some((to?.naive() - from?.naive()).num_seconds())
-}
-
-fn hour_of(time: Time) -> String {
-    time.naive().format("%Y-%m-%d %H:00:00").to_string()
 }

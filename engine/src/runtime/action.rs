@@ -13,7 +13,7 @@ use super::Engine;
 use crate::{
     Error, Result,
     model::{Event, EventKind, Id},
-    spi::with_tx,
+    spi::{Access, run_through},
 };
 
 /// One unit of work. Its entry points open no transaction of their own, so call them inside
@@ -30,13 +30,22 @@ impl<'e> Action<'e> {
 
     /// Runs `work` as one transaction, and delivers the events it raised after the commit.
     pub async fn run<T: Send>(&self, work: impl Future<Output = Result<T>> + Send) -> Result<T> {
+        self.run_with(Access::Write, work).await
+    }
+
+    /// The same, for work that may be known only to read.
+    pub async fn run_with<T: Send>(
+        &self,
+        access: Access,
+        work: impl Future<Output = Result<T>> + Send,
+    ) -> Result<T> {
         let Some(transactions) = &self.engine.0.transactions else {
             // Nothing rolls back, so what was written before a failure has still happened.
             let outcome = work.await;
             deliver(self.engine.clone(), self.take_events()).await;
             return outcome;
         };
-        let value = with_tx(&**transactions, work).await?;
+        let value = run_through(&**transactions, access, work).await?;
         let events = self.take_events();
         if !events.is_empty() {
             transactions.after_commit(Box::pin(deliver(self.engine.clone(), events))).await;

@@ -19,10 +19,7 @@ impl Run<'_> {
             self.check_fit(copies)?;
         }
         // New tasks go first: if a write fails with nothing to roll it back, no work has vanished.
-        for task in &mut self.instance.tasks[self.changes.first_new_task..] {
-            task.id = self.engine.next_id();
-            task.id = repository.save_task(task).await?;
-        }
+        self.save_new_tasks().await?;
         if let Some(finished) = &self.changes.finished {
             repository.update_task(&self.instance.tasks[finished.place]).await?;
         }
@@ -32,6 +29,14 @@ impl Run<'_> {
         self.raise_events();
         self.action.copy_locked(self.instance.id, self.operator, copies).await?;
         self.intercept_creations().await
+    }
+
+    async fn save_new_tasks(&mut self) -> Result<()> {
+        let tasks = &mut self.instance.tasks[self.changes.first_new_task..];
+        tasks.iter_mut().for_each(|task| task.id = self.engine.next_id());
+        let ids = self.engine.repository().save_tasks(tasks).await?;
+        tasks.iter_mut().zip(ids).for_each(|(task, id)| task.id = id);
+        Ok(())
     }
 
     /// Refuses now what the tables would refuse half way, when nothing could undo the first half.

@@ -52,4 +52,14 @@ pub trait ExtensionRepository: Send + Sync {
         process_name: &str,
         time: Option<Time>,
     ) -> Result<Option<Surrogate>>;
+    /// Those of `people` who may have granted a delegation. When many get a task at once, the engine
+    /// looks up only these. Override it to save round trips.
+    async fn find_possible_delegators(&self, people: &[String]) -> Result<Vec<String>> {
+        Ok(people.to_vec())
+    }
+    /// Whether those two lookups leave the open transaction usable when they fail, even on Postgres.
+    /// If so, the engine spends no savepoint on them.
+    fn guards_its_lookups(&self) -> bool {
+        false
+    }
 }

@@ -22,4 +22,5 @@ pub use ids::{IdGenerator, Snowflake};
 pub use people::{Organisation, UserProvider, UserSearch};
 pub use permissions::{DefaultPermissions, PermissionProvider};
 pub use repository::Repository;
+pub(crate) use transactions::{Access, run_through};
 pub use transactions::{AfterCommit, Transactions, Work, with_tx};

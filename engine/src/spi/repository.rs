@@ -67,6 +67,14 @@ pub trait Repository: Send + Sync {
     async fn find_task_by_id(&self, id: Id) -> Result<Option<Task>>;
     /// Inserts a task, and makes its actor rows exactly its actors.
     async fn save_task(&self, task: &Task) -> Result<Id>;
+    /// Saves new tasks in order, and returns their ids. Override it to save round trips.
+    async fn save_tasks(&self, tasks: &[Task]) -> Result<Vec<Id>> {
+        let mut ids = Vec::with_capacity(tasks.len());
+        for task in tasks {
+            ids.push(self.save_task(task).await?);
+        }
+        Ok(ids)
+    }
     /// Updates a task and leaves its actor rows.
     async fn update_task(&self, task: &Task) -> Result<()>;
     /// An instance's open tasks, of the given nodes if any are given.
@@ -139,8 +147,10 @@ pub trait Repository: Send + Sync {
         states: &[State],
         window: Window,
     ) -> Result<Vec<InstanceFacts>> {
-        let instances = stats::started_in(self.get_all_instances().await?, window);
-        Ok(stats::instance_facts(instances, states))
+        Ok(stats::instance_facts(
+            stats::started_in(&self.get_all_instances().await?, window),
+            states,
+        ))
     }
     /// The tasks in `state`, if given, whose finish lies in `window`.
     async fn query_tasks_for_stats(
@@ -148,7 +158,7 @@ pub trait Repository: Send + Sync {
         state: Option<State>,
         window: Window,
     ) -> Result<Vec<TaskFacts>> {
-        Ok(stats::task_facts(self.get_all_tasks().await?, state, window))
+        Ok(stats::task_facts(&self.get_all_tasks().await?, state, window))
     }
     /// Counts open tasks, and those that expired before `now`.
     async fn stats_pending_and_overdue_count(&self, now: Time) -> Result<PendingTotals> {
@@ -160,11 +170,8 @@ pub trait Repository: Send + Sync {
     }
     /// For each finished instance started in `window`, the whole seconds until its last task finished.
     async fn stats_completed_instance_durations(&self, window: Window) -> Result<Vec<i64>> {
-        let instances = stats::started_in(self.get_all_instances().await?, window);
-        Ok(stats::durations(&instances, &self.get_all_tasks().await?)
-            .into_iter()
-            .flatten()
-            .collect())
+        let (instances, tasks) = (self.get_all_instances().await?, self.get_all_tasks().await?);
+        Ok(stats::durations(stats::started_in(&instances, window), &tasks))
     }
     /// The mean of those durations to the nearest second, or 0.
     async fn stats_avg_completed_duration_seconds(&self, window: Window) -> Result<i64> {
@@ -172,12 +179,10 @@ pub trait Repository: Send + Sync {
     }
     /// The instances started in `window`, by definition name. Groups come largest first, then by key.
     async fn stats_define_group(&self, window: Window, limit: u32) -> Result<Vec<Group>> {
-        let instances = stats::started_in(self.get_all_instances().await?, window);
+        let (instances, tasks) = (self.get_all_instances().await?, self.get_all_tasks().await?);
         let defines = defines_of(self, &instances).await?;
-        Ok(stats::first(
-            stats::define_groups(&instances, &self.get_all_tasks().await?, &defines),
-            limit,
-        ))
+        let started = stats::started_in(&instances, window);
+        Ok(stats::first(stats::define_groups(started, &tasks, |id| defines.get(&id)), limit))
     }
     /// Open tasks, by the node's label.
     async fn stats_stuck_node_group(&self, limit: u32) -> Result<Vec<Group>> {
@@ -185,7 +190,10 @@ pub trait Repository: Send + Sync {
     }
     /// Open tasks, by actor.
     async fn stats_stuck_approver_group(&self, limit: u32) -> Result<Vec<Group>> {
-        Ok(stats::first(stats::stuck_approvers(&self.get_all_tasks().await?), limit))
+        Ok(stats::first(
+            stats::stuck_approvers(&self.get_all_tasks().await?, |task| &task.actors),
+            limit,
+        ))
     }
     /// The instances started in `window`, grouped. Those without a key form the group `""`.
     async fn stats_instance_group(
@@ -193,12 +201,12 @@ pub trait Repository: Send + Sync {
         by: InstanceGrouping,
         window: Window,
     ) -> Result<Vec<Group>> {
-        let instances = stats::started_in(self.get_all_instances().await?, window);
+        let instances = self.get_all_instances().await?;
         let defines = match by {
             InstanceGrouping::Category => defines_of(self, &instances).await?,
             _ => HashMap::new(),
         };
-        Ok(stats::instance_groups(&instances, by, &defines))
+        Ok(stats::instance_groups(stats::started_in(&instances, window), by, |id| defines.get(&id)))
     }
     /// The state-20 tasks finished in `window`, grouped. Those without a key form the group `""`.
     async fn stats_finished_task_group(

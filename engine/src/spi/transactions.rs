@@ -17,6 +17,12 @@ pub trait Transactions: Send + Sync {
     /// Inside an open transaction it joins that one, and a failure undoes only the writes of `work`.
     async fn run(&self, work: Work<'_>) -> Result<()>;
 
+    /// Runs `work`, which neither writes nor locks. At READ COMMITTED a transaction adds nothing to
+    /// that, so a template may spare itself one.
+    async fn run_reads(&self, work: Work<'_>) -> Result<()> {
+        self.run(work).await
+    }
+
     /// Runs `hook` when the open transaction commits, never if it rolls back, and at once if none is open.
     ///
     /// A template that cannot wait for the commit keeps this default, which runs it at once.
@@ -37,15 +43,32 @@ pub async fn with_tx<T: Send, E: From<Error> + Send>(
     transactions: &dyn Transactions,
     work: impl Future<Output = Result<T, E>> + Send,
 ) -> Result<T, E> {
+    run_through(transactions, Access::Write, work).await
+}
+
+/// What the work of a transaction may do.
+#[derive(Clone, Copy)]
+pub(crate) enum Access {
+    Read,
+    Write,
+}
+
+pub(crate) async fn run_through<T: Send, E: From<Error> + Send>(
+    transactions: &dyn Transactions,
+    access: Access,
+    work: impl Future<Output = Result<T, E>> + Send,
+) -> Result<T, E> {
     let mut outcome = None;
-    let ended = transactions
-        .run(Box::pin(async {
-            match outcome.insert(work.await) {
-                Ok(_) => Ok(()),
-                Err(_) => Err(Error::conflict("the transaction's work failed")),
-            }
-        }))
-        .await;
+    let work = Box::pin(async {
+        match outcome.insert(work.await) {
+            Ok(_) => Ok(()),
+            Err(_) => Err(Error::conflict("the transaction's work failed")),
+        }
+    });
+    let ended = match access {
+        Access::Read => transactions.run_reads(work).await,
+        Access::Write => transactions.run(work).await,
+    };
     match (outcome, ended) {
         (Some(Err(failure)), _) => Err(failure),
         (_, Err(failure)) => Err(failure.into()),

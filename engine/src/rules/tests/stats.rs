@@ -48,9 +48,9 @@ fn versions_of_a_definition_form_one_group() {
         {"instanceId": 2, "finishTime": "2024-01-01 09:00:00"},
     ]))
     .unwrap();
-    let defines = HashMap::from_iter(defines.into_iter().map(|define| (define.id, define)));
+    let defines = HashMap::<_, _>::from_iter(defines.into_iter().map(|define| (define.id, define)));
     assert_eq!(
-        json!(stats::define_groups(&instances, &tasks, &defines)),
+        json!(stats::define_groups(&instances, &tasks, |id| defines.get(&id))),
         json!([
             {"key": "leave", "label": "New", "count": 2, "avgDurationSeconds": 60},
             {"key": "", "label": null, "count": 1, "avgDurationSeconds": null},

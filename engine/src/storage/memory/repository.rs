@@ -6,12 +6,14 @@ use super::{MemoryRepository, pages};
 use crate::{
     Result,
     model::{
-        CcRecord, Define, Id, Instance, InstanceRow, Page, PageQuery, State, Task, TaskActor,
-        TaskRow,
+        CcRecord, CompletedTaskTotals, Define, Group, Id, Instance, InstanceGrouping, InstanceRow,
+        Page, PageQuery, PendingTotals, State, Task, TaskActor, TaskGrouping, TaskRow, Time,
+        Window,
     },
     rules::{
         actor,
         selection::{List, is_at_one_of},
+        stats,
     },
     spi::{Repository, Transactions},
     storage::writer::CC_READ,
@@ -206,5 +208,57 @@ impl Repository for MemoryRepository {
 
     async fn get_all_tasks(&self) -> Result<Vec<Task>> {
         self.read(|tables| tables.all().map(|task| tables.with_actors(task)).collect()).await
+    }
+
+    async fn stats_pending_and_overdue_count(&self, now: Time) -> Result<PendingTotals> {
+        self.read(|tables| stats::pending(tables.all(), now)).await
+    }
+
+    async fn stats_completed_task_aggregate(&self) -> Result<CompletedTaskTotals> {
+        self.read(|tables| stats::completed(tables.all())).await
+    }
+
+    async fn stats_completed_instance_durations(&self, window: Window) -> Result<Vec<i64>> {
+        self.read(|tables| stats::durations(stats::started_in(tables.all(), window), tables.all()))
+            .await
+    }
+
+    async fn stats_define_group(&self, window: Window, limit: u32) -> Result<Vec<Group>> {
+        self.read(|tables| {
+            let started = stats::started_in(tables.all(), window);
+            stats::first(stats::define_groups(started, tables.all(), |id| tables.get(id)), limit)
+        })
+        .await
+    }
+
+    async fn stats_stuck_node_group(&self, limit: u32) -> Result<Vec<Group>> {
+        self.read(|tables| stats::first(stats::stuck_nodes(tables.all()), limit)).await
+    }
+
+    async fn stats_stuck_approver_group(&self, limit: u32) -> Result<Vec<Group>> {
+        self.read(|tables| {
+            let actors = |task: &Task| tables.actor_rows(task.id).map(|row| &row.actor);
+            stats::first(stats::stuck_approvers(tables.all(), actors), limit)
+        })
+        .await
+    }
+
+    async fn stats_instance_group(
+        &self,
+        by: InstanceGrouping,
+        window: Window,
+    ) -> Result<Vec<Group>> {
+        self.read(|tables| {
+            stats::instance_groups(stats::started_in(tables.all(), window), by, |id| tables.get(id))
+        })
+        .await
+    }
+
+    async fn stats_finished_task_group(
+        &self,
+        by: TaskGrouping,
+        window: Window,
+    ) -> Result<Vec<Group>> {
+        self.read(|tables| stats::finished_task_groups(tables.all(), by, window)).await
     }
 }

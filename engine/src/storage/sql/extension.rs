@@ -1,6 +1,13 @@
+use std::collections::BTreeSet;
+
 use async_trait::async_trait;
 
-use super::{SqlRepository, dialect::Dialect, records::select, statement::Statement};
+use super::{
+    Row, SqlRepository,
+    dialect::Dialect,
+    records::{LIST_BATCH, select},
+    statement::Statement,
+};
 use crate::{
     Result,
     model::{Design, DesignSnapshot, Id, Page, PageQuery, Surrogate, Time},
@@ -16,20 +23,22 @@ use crate::{
 };
 
 impl SqlRepository {
-    /// Selects at least the rows that `operator` has granted; the verdict compares exactly.
-    fn grants_of(&self, operator: &str) -> Statement {
-        let select = select::<Surrogate>();
+    /// Runs `select` on at least the rows that `people` have granted; the verdict compares exactly.
+    fn granted_by(&self, select: String, people: &[&str]) -> Statement {
         if self.dialect != Dialect::Postgres || !self.database.in_transaction() {
-            return self.sql(select).push(" WHERE t.operator = ?").bind(&operator.to_owned());
+            return self.sql(select).push(" WHERE 1 = 1").and_one_of("t.operator", people);
         }
         // The engine carries on after a failed lookup, which on Postgres takes a savepoint. Only a script
-        // sets and releases one in the same round trip. A script binds nothing, so the name goes as hex.
-        let hex: String = operator.bytes().map(|byte| format!("{byte:02x}")).collect();
+        // sets and releases one in the same round trip. A script binds nothing, so the names go as hex.
+        let names = people.iter().map(|name| {
+            let hex: String = name.bytes().map(|byte| format!("{byte:02x}")).collect();
+            format!("convert_from(decode('{hex}', 'hex'), 'UTF8')")
+        });
+        let names = Vec::from_iter(names).join(", ");
         let mut script = Statement::script(
             self.dialect,
             format!(
-                "SAVEPOINT jeeflow_lookup; \
-                 {select} WHERE t.operator = convert_from(decode('{hex}', 'hex'), 'UTF8'); \
+                "SAVEPOINT jeeflow_lookup; {select} WHERE t.operator IN ({names}); \
                  RELEASE SAVEPOINT jeeflow_lookup"
             ),
         );
@@ -116,7 +125,23 @@ impl ExtensionRepository for SqlRepository {
             return Ok(None);
         }
         let time = time.unwrap_or_else(|| self.writer.now());
-        let rows = self.fetch_as(self.grants_of(operator), Surrogate::read).await?;
+        let grants = self.granted_by(select::<Surrogate>(), &[operator]);
+        let rows = self.fetch_as(grants, Surrogate::read).await?;
         Ok(surrogate::in_force(&rows, operator, process_name, time).cloned())
+    }
+
+    async fn find_possible_delegators(&self, people: &[String]) -> Result<Vec<String>> {
+        let storable = people.iter().map(String::as_str).filter(|it| limits::is_storable_text(it));
+        let mut delegators = BTreeSet::new();
+        for batch in Vec::from_iter(storable).chunks(LIST_BATCH) {
+            let select = "SELECT t.operator FROM wf_process_surrogate t".to_owned();
+            delegators
+                .extend(self.fetch_as(self.granted_by(select, batch), Row::take::<String>).await?);
+        }
+        Ok(Vec::from_iter(delegators))
+    }
+
+    fn guards_its_lookups(&self) -> bool {
+        true
     }
 }

@@ -4,7 +4,7 @@ use super::{SqlRepository, statement::Statement};
 use crate::{
     Error, ErrorKind, Result,
     model::Id,
-    rules::columns::{Column, Record},
+    rules::columns::{Column, Kind, Record},
     storage::writer::id_in_use,
 };
 
@@ -12,8 +12,10 @@ use crate::{
 const SMALL_BATCH: usize = 8;
 /// Rows of short text: far below every database's limit on bound values.
 const INSERT_BATCH: usize = 512;
+/// The values of one `IN` list: within every database's limit on bound values.
+pub(super) const LIST_BATCH: usize = 4096;
 /// Rows of up to 64 KB each: half of MySQL's smallest default packet.
-const UPDATE_BATCH: usize = 32;
+const DOCUMENT_BATCH: usize = 32;
 
 /// A table's columns under an alias, in the order that [`Record::read`] takes them.
 pub(super) fn columns<R: Record>(alias: &str) -> String {
@@ -78,7 +80,8 @@ impl SqlRepository {
 
     /// Inserts rows under generated ids, where a clash is a fault and not the caller's doing.
     pub(super) async fn insert_generated<R: Record>(&self, rows: &[R]) -> Result<()> {
-        for batch in batches(rows, INSERT_BATCH) {
+        let has_document = R::COLUMNS.iter().any(|column| column.kind == Kind::Document);
+        for batch in batches(rows, if has_document { DOCUMENT_BATCH } else { INSERT_BATCH }) {
             self.execute(self.insertion(batch)).await.map_err(Error::internal)?;
         }
         Ok(())
@@ -90,7 +93,7 @@ impl SqlRepository {
 
     /// Writes the updated columns of `rows`. Of two with one id, the later wins.
     pub(super) async fn update_rows<R: Record>(&self, rows: &[R]) -> Result<()> {
-        for batch in batches(rows, UPDATE_BATCH) {
+        for batch in batches(rows, DOCUMENT_BATCH) {
             let mut statement = self.sql(format!("UPDATE {} SET", R::TABLE));
             let updated = R::COLUMNS.iter().enumerate().filter(|(_, column)| column.updated);
             for (position, column) in updated.enumerate() {

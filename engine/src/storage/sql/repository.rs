@@ -1,8 +1,11 @@
-use std::sync::Arc;
+use std::{slice, sync::Arc};
 
 use async_trait::async_trait;
 
-use super::{SqlRepository, records::select};
+use super::{
+    SqlRepository,
+    records::{LIST_BATCH, select},
+};
 use crate::{
     Result,
     model::{
@@ -14,9 +17,6 @@ use crate::{
     spi::{Repository, Transactions},
     storage::writer::CC_READ,
 };
-
-/// Keeps a list of actors to remove within every database's limit on bound values.
-const REMOVAL_BATCH: usize = 4096;
 
 #[async_trait]
 impl Repository for SqlRepository {
@@ -99,13 +99,25 @@ impl Repository for SqlRepository {
         let (row, actors) = self.writer.new_task(task)?;
         let write = async {
             let id = self.insert(&row).await?;
-            // Nothing can refer to an id that has only just been generated.
-            if task.id != Id::UNSET {
-                self.execute(self.deletion::<TaskActor>("process_task_id", id)).await?;
-            }
-            self.insert_generated(&actors).await.map(|()| id)
+            self.give_actors(slice::from_ref(task), &actors).await.map(|()| id)
         };
         self.database.atomically(write).await
+    }
+
+    async fn save_tasks(&self, tasks: &[Task]) -> Result<Vec<Id>> {
+        match tasks {
+            [] => return Ok(Vec::new()),
+            [task] => return Ok(vec![self.save_task(task).await?]),
+            _ => {}
+        }
+        let (rows, actors): (Vec<_>, Vec<_>) =
+            tasks.iter().map(|task| self.writer.new_task(task)).collect::<Result<_>>()?;
+        let write = async {
+            self.insert_generated(&rows).await?;
+            self.give_actors(tasks, &actors.concat()).await
+        };
+        self.database.atomically(write).await?;
+        Ok(rows.iter().map(Task::id).collect())
     }
 
     async fn update_task(&self, task: &Task) -> Result<()> {
@@ -141,17 +153,13 @@ impl Repository for SqlRepository {
     async fn remove_task_actor(&self, task_id: Id, actors: &[String]) -> Result<()> {
         let forms = Vec::from_iter(actor::removal_forms(actors));
         let write = async {
-            for batch in forms.chunks(REMOVAL_BATCH) {
+            for batch in forms.chunks(LIST_BATCH) {
                 let rows = self.deletion::<TaskActor>("process_task_id", task_id);
                 self.execute(rows.and_one_of("actor_id", batch)).await?;
             }
             Ok(())
         };
-        if forms.len() <= REMOVAL_BATCH {
-            write.await
-        } else {
-            self.database.atomically(write).await
-        }
+        if forms.len() <= LIST_BATCH { write.await } else { self.database.atomically(write).await }
     }
 
     async fn create_cc_instance(

@@ -1,10 +1,18 @@
-//! Reading tasks together with their actors, in one statement.
+//! Tasks together with their actors.
 
-use super::{Row, SqlRepository, records::columns, statement::Statement};
+use super::{
+    Row, SqlRepository,
+    records::{LIST_BATCH, columns},
+    statement::Statement,
+};
 use crate::{
     Result,
-    model::{Id, Instance, State, Task},
-    rules::{columns::Record, selection::is_at_one_of},
+    model::{Id, Instance, State, Task, TaskActor},
+    rules::{
+        columns::{Cell, Kind, Record},
+        filter::Test,
+        selection::is_at_one_of,
+    },
 };
 
 impl SqlRepository {
@@ -53,6 +61,22 @@ impl SqlRepository {
     pub(super) async fn with_tasks(&self, instance: Option<Instance>) -> Result<Option<Instance>> {
         let Some(instance) = instance else { return Ok(None) };
         Ok(Some(Instance { tasks: self.tasks_of(instance.id).await?, ..instance }))
+    }
+
+    /// Makes `actors` the only actor rows of `tasks`, which are as the caller gave them to be saved.
+    pub(super) async fn give_actors(&self, tasks: &[Task], actors: &[TaskActor]) -> Result<()> {
+        // Nothing can refer to an id that has only just been generated.
+        let given = tasks.iter().filter(|task| task.id != Id::UNSET);
+        for ids in Vec::from_iter(given.map(|task| Cell::Integer(task.id.0))).chunks(LIST_BATCH) {
+            let stale = self.sql("DELETE FROM wf_process_task_actor WHERE 1 = 1");
+            self.execute(stale.and_passes(
+                "process_task_id",
+                Kind::Integer,
+                &Test::In(ids.to_vec()),
+            ))
+            .await?;
+        }
+        self.insert_generated(actors).await
     }
 
     /// The `actor_id` of the rows of `R` that refer to a parent, in the order added.

@@ -165,6 +165,11 @@ impl Transactions for Database {
         Ok(())
     }
 
+    async fn run_reads(&self, work: Work<'_>) -> Result<()> {
+        // In a caller's transaction it takes a savepoint, so that a failed read spoils nothing.
+        if self.in_transaction() { self.run(work).await } else { work.await }
+    }
+
     async fn after_commit(&self, hook: AfterCommit) {
         Level::after_commit(self.pool.key(), [hook]).await;
     }
