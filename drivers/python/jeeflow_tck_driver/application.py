@@ -48,8 +48,14 @@ class Application:
         self._settings = _settings(host, journal)
         register_builtin_assignments(self._settings.registry, users, organisation)
         self._engine = EngineImpl(repository, users, wiring.ids, evaluator)
-        self._engine.set_extensions(self._settings)
+        # Hosts wire in either order. The facade meets a bare engine, as in the guide's example
+        # without configuration, unless there are surrogate settings that it has to respect.
+        settings_first = not host["applySurrogates"] or host["surrogateApplier"] is not None
+        if settings_first:
+            self._engine.set_extensions(self._settings)
         self._facade = JeeflowFacade(self._engine, repository, extension, org_prov=organisation)
+        if not settings_first:
+            self._engine.set_extensions(self._settings)
         if host["userSearch"] is not None:
             search = Users(journal, host["userSearch"])
             self._facade.set_user_search(search.page)
