@@ -13,7 +13,7 @@ _IN_EVERY_RELEASE = """
     engine.backToFirstTask engine.assignmentHandlerNames engine.stateLabels
     host.extension host.transactions host.afterCommit host.users host.organisation
     host.userSearch host.evaluator host.assignmentHandlers host.decisionHandlers
-    host.namedInterceptors host.interceptors var.user-optional
+    host.namedInterceptors host.interceptors id.optional var.user-optional
     journal.event journal.handler journal.repository journal.warning
 """
 
