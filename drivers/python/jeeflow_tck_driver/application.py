@@ -12,6 +12,7 @@ from jeeflow import (
     register_builtin_assignments,
 )
 
+from .business_data import Reader
 from .capabilities import has_setting
 from .handlers import Evaluator, Organisation, Scripted, Users
 from .journal import Journal, hidden_cause
@@ -56,6 +57,9 @@ class Application:
         self._facade = JeeflowFacade(self._engine, repository, extension, org_prov=organisation)
         if not settings_first:
             self._engine.set_extensions(self._settings)
+        if host["bizData"] is not None:
+            self._reader = Reader(wiring.address, host["bizData"])
+            self._facade.set_meta_reader(self._reader.of_stack)
         if host["userSearch"] is not None:
             search = Users(journal, host["userSearch"])
             self._facade.set_user_search(search.page)

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from types import MethodType
 from typing import Any
 
-from jeeflow import JdbcRepository, MemoryRepository, ProcessRepository
+from jeeflow import JdbcRepository, JeeflowFacade, MemoryRepository, ProcessRepository
 from jeeflow.memory import MemoryExtRepository
 from jeeflow.repository import base
 from jeeflow.repository.ext import JdbcProcessExtRepository
@@ -31,6 +31,8 @@ class Bundled:
         in_memory |= {"host.plant", "host.rows", "host.ids"}
         on_sql = of_repositories(JdbcRepository, JdbcProcessExtRepository, rolls_back=True)
         on_sql |= {"host.ids"}
+        if hasattr(JeeflowFacade, "set_meta_reader"):
+            on_sql |= {"host.bizData"}
         if hasattr(base, "current_tx_conn"):
             on_sql |= {"host.writeBusinessRow"}
         if all(hasattr(ProcessRepository, name) for name in _DEFAULT_CC_METHODS):

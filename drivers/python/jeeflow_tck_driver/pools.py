@@ -19,13 +19,13 @@ class Pool:
 
     def __init__(self, kind: str, pool: Any) -> None:
         self._kind = kind
-        self._pool = pool
+        self.native = pool
         self.adapter = MySqlAdapter(pool) if kind == "mysql" else PostgresAdapter(pool)
 
     def is_idle(self) -> bool:
         if self._kind == "mysql":
-            return bool(self._pool.freesize == self._pool.size)
-        return bool(self._pool.get_idle_size() == self._pool.get_size())
+            return bool(self.native.freesize == self.native.size)
+        return bool(self.native.get_idle_size() == self.native.get_size())
 
     async def reaches_tables(self) -> bool:
         try:
@@ -39,9 +39,9 @@ class Pool:
         return True
 
     async def close(self) -> None:
-        self._pool.terminate()
+        self.native.terminate()
         if self._kind == "mysql":
-            await self._pool.wait_closed()
+            await self.native.wait_closed()
         # Sockets close on the loop's next turn, and an idle driver gives it none.
         await asyncio.sleep(0)
 
@@ -59,7 +59,7 @@ class Pools:
             await self._open.pop(key).close()
         if key not in self._open:
             await self._close_gone(address)
-            self._open[key] = await _connect(address)
+            self._open[key] = await connect(address)
         return self._open[key]
 
     async def close(self) -> None:
@@ -72,7 +72,7 @@ class Pools:
                 await self._open.pop(key).close()
 
 
-async def _connect(address: Address) -> Pool:
+async def connect(address: Address) -> Pool:
     try:
         client = importlib.import_module(_CLIENTS[address.kind])
     except ImportError as error:

@@ -15,16 +15,16 @@ const EVERYWHERE: &str = "
     host.clock host.extension host.transactions host.afterCommit host.applySurrogates host.users
     host.organisation host.userSearch host.evaluator host.assignmentHandlers host.decisionHandlers
     host.customHandlers host.namedInterceptors host.interceptors host.listeners host.permissions
-    journal.event journal.handler journal.repository journal.warning
+    host.ids journal.event journal.handler journal.repository journal.warning
     cc.default-methods clock.injected custom.unregistered-continues expr.default expr.numeric-order
     perm.default-code perm.not-enforced var.user-optional";
 
 const MEMORY_ONLY: &str = "host.rows host.plant host.defaultCcMethods";
 
-/// The memory repository has no transaction template, and takes no id generator.
+/// The memory repository has no transaction template.
 const MYSQL_ONLY: &str = "
     tx.begin tx.commit tx.rollback rollback journal.transaction
-    host.writeBusinessRow host.ids";
+    host.writeBusinessRow";
 
 pub fn hello() -> Value {
     let with = |own: &'static str| -> Vec<&str> {

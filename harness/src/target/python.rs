@@ -23,6 +23,7 @@ const SOURCES: &[(&str, &str)] = sources![
     "address.py",
     "application.py",
     "bundled.py",
+    "business_data.py",
     "capabilities.py",
     "case.py",
     "factory.py",
