@@ -1,11 +1,11 @@
 //! The options of `run` that hold it against a baseline.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::{
     Error, Result,
     baseline::{Baseline, Cases},
-    report::{Report, terminal::printable},
+    report::{Report, file::check_writable, terminal::printable},
     suite::Suite,
 };
 
@@ -22,6 +22,10 @@ pub(super) struct BaselineOptions {
 impl BaselineOptions {
     /// Called before the run, so that a bad file costs no time.
     pub fn read(&self) -> Result<Option<Baseline>> {
+        if let Some(path) = self.baseline.as_ref().filter(|_| self.update_baseline) {
+            let path = path.canonicalize().unwrap_or_else(|_| Path::new(".").join(path));
+            path.parent().map(check_writable).transpose()?;
+        }
         match &self.baseline {
             None => Ok(None),
             Some(path) if !matches!(path.try_exists(), Ok(false)) => Baseline::read(path).map(Some),

@@ -4,7 +4,7 @@ use super::targets::{Targets, interrupt, shell_line};
 use crate::{
     Error, Result,
     fuzz::{Campaign, Finding, Flow, fuzz},
-    report::terminal::printable,
+    report::{file::check_writable, terminal::printable},
     run::Plan,
 };
 
@@ -29,6 +29,7 @@ pub(super) struct Args {
 pub(super) async fn main(args: Args) -> Result<ExitCode> {
     let own: Vec<_> = args.flows.iter().map(|path| Flow::read(path)).collect::<Result<_>>()?;
     let flows = if own.is_empty() { Flow::built_in() } else { own };
+    args.out.as_deref().map(check_writable).transpose()?;
     let plan = args.targets.plan()?;
     let mut count = 0;
     let show = |finding| {

@@ -5,6 +5,7 @@ mod check_driver;
 mod compare;
 mod driver;
 mod explain;
+mod export;
 mod fuzz;
 mod list;
 mod merge;
@@ -17,7 +18,7 @@ mod validate;
 
 use std::{io::Write, process::ExitCode};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{Error, Result};
 
@@ -57,6 +58,13 @@ enum Command {
     CheckDriver(check_driver::Args),
     /// Serves the reference over the driver protocol, on stdin and stdout
     Driver,
+    /// Writes the built-in cases, flows, schemas and Python driver to a folder
+    Export(export::Args),
+}
+
+/// The definition of the command line.
+pub fn command() -> clap::Command {
+    Cli::command()
 }
 
 /// Runs the command that the process's arguments name.
@@ -75,6 +83,7 @@ pub async fn main() -> ExitCode {
         Command::Trace(args) => trace::main(*args).await,
         Command::CheckDriver(args) => check_driver::main(args).await,
         Command::Driver => driver::main().await,
+        Command::Export(args) => export::main(&args),
     };
     ended.unwrap_or_else(|error| {
         complain(&error.to_string());

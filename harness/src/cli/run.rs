@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Result,
-    report::{Report, terminal},
+    report::{Report, file::check_writable, terminal},
     run::{Plan, run_watched},
     suite::{Level, Selection, Suite},
 };
@@ -39,6 +39,7 @@ pub(super) struct Args {
 pub(super) async fn main(args: Args) -> Result<ExitCode> {
     let suite = Suite::load(&args.paths)?;
     let baseline = args.baseline.read()?;
+    args.out.as_deref().map(check_writable).transpose()?;
     let mut plan = args.targets.plan()?;
     plan.gate = args.gate;
     plan.race_tries = args.race_tries.unwrap_or(plan.race_tries);
@@ -77,6 +78,9 @@ impl Args {
         words.extend(self.targets.again(plan, stack));
         if self.gate != Level::Must {
             words.extend(["--gate".to_owned(), self.gate.to_string()]);
+        }
+        if let Some(tries) = self.race_tries {
+            words.extend(["--race-tries".to_owned(), tries.to_string()]);
         }
         words.extend(["--case".to_owned(), case.to_owned()]);
         shell_line(&words)

@@ -48,6 +48,9 @@ impl Targets {
     /// The arguments that name one of the plan's stacks and its databases again, without any password.
     pub fn again(&self, plan: &Plan, stack: &str) -> Vec<String> {
         let mut words = Vec::new();
+        if let Some(seconds) = self.timeout {
+            words.extend(["--timeout".to_owned(), seconds.to_string()]);
+        }
         let given = plan
             .stacks
             .iter()

@@ -21,6 +21,8 @@ pub use address::Address;
 pub(crate) use driver::is_compiled_in;
 pub use kind::Kind;
 pub use schema::Drift;
+#[cfg(feature = "cli")]
+pub(crate) use schema::family_ddl;
 pub use scratch::Scratch;
 pub use server::Server;
 pub use spec::Spec;

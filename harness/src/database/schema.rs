@@ -104,7 +104,7 @@ async fn enter(address: &Address) -> Result<Connection> {
     )))
 }
 
-fn family_ddl(kind: Kind) -> &'static str {
+pub(crate) fn family_ddl(kind: Kind) -> &'static str {
     match kind {
         Kind::Mysql => include_str!("../../../schema/mysql.sql"),
         Kind::Postgres => include_str!("../../../schema/postgres.sql"),

@@ -51,6 +51,17 @@ pub(crate) fn write_atomically(path: &Path, text: &str) -> Result<()> {
     write().map_err(|cause| refusal(path, format!("cannot write it: {cause}")))
 }
 
+/// Fails if no file could be made in `folder`, which need not exist yet. It leaves nothing behind.
+pub(crate) fn check_writable(folder: &Path) -> Result<()> {
+    let probe = || {
+        let folder = std::path::absolute(Path::new(".").join(folder))?;
+        tempfile::tempfile_in(folder.ancestors().find(|path| path.exists()).unwrap_or(&folder))
+    };
+    probe()
+        .map(drop)
+        .map_err(|cause| refusal(folder, format!("cannot write in this folder: {}", cause.kind())))
+}
+
 fn refusal(path: &Path, cause: impl Display) -> Error {
     Error::Input(format!("{}: {cause}", path.display()))
 }

@@ -11,6 +11,7 @@ use crate::suite::Level;
 
 const MOST_DIVERGENCES: usize = 20;
 const MOST_DEPARTURES: usize = 50;
+const MOST_CAPABILITIES: usize = 5;
 
 /// `text` with its control characters spelled out, so that a case or a driver cannot steer
 /// the terminal or a CI runner. What is left is also valid in XML.
@@ -206,7 +207,34 @@ fn score(report: &Report, target: &Target) -> String {
         .collect();
     let is_partial = report.tally(target, Some(Level::Must)).contains_key(&Status::Unsupported);
     let partial = if is_partial { " (partial)" } else { "" };
-    printable(&format!("{} on {}: {}{partial}\n", target.stack, target.db, counts.join(", ")))
+    let counts = if counts.is_empty() { "no result".to_owned() } else { counts.join(", ") };
+    printable(&format!("{} on {}: {counts}{partial}\n", target.stack, target.db))
+        + &left_out(report, target)
+}
+
+/// Explains the counts for which no case was printed: failures below the gate, and unsupported cases.
+fn left_out(report: &Report, target: &Target) -> String {
+    let own = || {
+        let results = report.results.iter();
+        results.filter(|result| result.stack == target.stack && result.db == target.db)
+    };
+    let mut text = String::new();
+    let ungated = own().filter(|result| result.status == Status::Fail && !report.gates(result));
+    if let Some(weakest) = ungated.clone().map(|result| result.level).max() {
+        let count = ungated.count();
+        text += &format!("  {count} failure(s) lie below the gate; --gate {weakest} shows them\n");
+    }
+    let mut wanted = BTreeMap::<_, usize>::new();
+    own().flat_map(|result| &result.missing).for_each(|name| *wanted.entry(name).or_default() += 1);
+    let mut wanted = Vec::from_iter(wanted);
+    wanted.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    let most = wanted.iter().take(MOST_CAPABILITIES);
+    let most: Vec<_> = most.map(|(name, count)| format!("{name} ({count})")).collect();
+    if !most.is_empty() {
+        let more = if wanted.len() > most.len() { ", …" } else { "" };
+        text += &indented(&format!("unsupported cases need {}{more}", most.join(", ")), "  ");
+    }
+    text
 }
 
 fn conclusion(report: &Report, breaches: &[Breach]) -> String {

@@ -81,7 +81,7 @@ impl Plan {
         }
     }
 
-    fn check_names(&self) -> Result<()> {
+    fn check(&self) -> Result<()> {
         if let Some(name) = repeated(self.stacks.iter().map(|stack| stack.name.as_str())) {
             return Err(Error::Input(format!(
                 "two stacks are called `{name}`; tell them apart as NAME=COMMAND"
@@ -96,6 +96,12 @@ impl Plan {
         {
             return Err(Error::Input(
                 "--db does not apply to a stack behind HTTP, which brings its own store".into(),
+            ));
+        }
+        let mut databases = self.stacks.iter().flat_map(|stack| self.databases_of(stack));
+        if self.schema.is_some() && !databases.any(|spec| spec.kind().is_sql()) {
+            return Err(Error::Input(
+                "--schema would not be tested: name a SQL database with --db".into(),
             ));
         }
         Ok(())
@@ -153,9 +159,11 @@ pub(crate) async fn with_sites(
     interrupt: impl Future<Output = ()>,
     work: impl AsyncFnOnce(Vec<Vec<Arc<Site>>>) -> Result<()>,
 ) -> Result<Vec<String>> {
-    plan.check_names()?;
+    plan.check()?;
     let mut servers = Vec::new();
     let ended = tokio::select! {
+        // Results that have already arrived are kept before an interrupt is heeded.
+        biased;
         ended = async { work(prepare(plan, &mut servers).await?).await } => ended,
         () = interrupt => Err(Error::Breakdown("interrupted".into())),
     };

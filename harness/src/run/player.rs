@@ -223,6 +223,10 @@ impl<'a> Player<'a> {
         let (calls, args): (Vec<_>, Vec<_>) =
             requests.iter().map(|request| self.call_for(request)).collect::<Result<_>>()?;
         let answers: Vec<Answer> = self.demand(&Race { calls }.call()).await?;
+        if answers.len() != requests.len() {
+            let (op, given, asked) = (Race::NAME, answers.len(), requests.len());
+            return Err(Error::Breakdown(format!("{op} gave {given} answers to {asked} calls")));
+        }
         let answers: Vec<_> = requests
             .iter()
             .zip(answers)

@@ -24,6 +24,8 @@ use library::Library;
 pub use rule::{Level, Rule};
 pub use selection::Selection;
 use sources::Source;
+#[cfg(feature = "cli")]
+pub(crate) use sources::built_in_case_files;
 
 use crate::{Error, Result};
 

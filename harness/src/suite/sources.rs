@@ -61,6 +61,12 @@ pub(super) fn built_in(folder: &str) -> Result<Vec<Source>> {
     parse_all(CASES.dirs().filter(|family| family.path().starts_with(folder)).flat_map(Dir::files))
 }
 
+/// The path below `cases/` and the text of each built-in file.
+#[cfg(feature = "cli")]
+pub(crate) fn built_in_case_files() -> impl Iterator<Item = (&'static Path, &'static str)> {
+    CASES.dirs().flat_map(Dir::files).filter_map(|file| Some((file.path(), file.contents_utf8()?)))
+}
+
 /// The built-in files that mention `id`, or the id that it had before its examples were added.
 pub(super) fn built_in_mentioning(id: &str) -> Result<Vec<Source>> {
     let ends = id.match_indices('/').skip(1).map(|(end, _)| end).chain([id.len()]);
@@ -80,6 +86,7 @@ fn parse_all<'a>(files: impl Iterator<Item = &'a File<'a>>) -> Result<Vec<Source
 pub(super) fn on_disk(paths: &[PathBuf]) -> Result<Vec<Source>> {
     let mut files = Vec::new();
     for path in paths {
+        check_exists(path)?;
         let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
         for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_passed_over(entry.path()))
         {
@@ -96,6 +103,16 @@ pub(super) fn on_disk(paths: &[PathBuf]) -> Result<Vec<Source>> {
     all_or_every_error(
         files.into_iter().map(|path| Source::new(JsonFile::read(&path)?, Some(path))),
     )
+}
+
+fn check_exists(path: &Path) -> Result<()> {
+    let Err(cause) = path.metadata() else { return Ok(()) };
+    // It is not repeated, because a URL may hold a password.
+    Err(Error::Input(if path.to_string_lossy().contains("://") {
+        "a URL stands in place of a case file; put --db or --stack before it".into()
+    } else {
+        format!("{}: {cause}", path.display())
+    }))
 }
 
 /// Hidden files are editors' and archivers' leavings, and a `flows` folder holds no cases.

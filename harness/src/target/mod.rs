@@ -4,7 +4,7 @@ mod driver;
 #[cfg(feature = "cli")]
 mod http;
 #[cfg(feature = "cli")]
-mod python;
+pub(crate) mod python;
 mod secrets;
 #[cfg(feature = "cli")]
 mod spec;

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use super::{Driver, Profile, Session, Stack, Tap};
 use crate::{Error, Result, database::Address};
 
-const PACKAGE: &str = "jeeflow_tck_driver";
+pub(crate) const PACKAGE: &str = "jeeflow_tck_driver";
 
 macro_rules! sources {
     ($($name:literal,)*) => {
@@ -17,7 +17,7 @@ macro_rules! sources {
 }
 
 /// Named one by one, so that no byte code is embedded and an edit causes a rebuild.
-const SOURCES: &[(&str, &str)] = sources![
+pub(crate) const SOURCES: &[(&str, &str)] = sources![
     "__init__.py",
     "__main__.py",
     "address.py",
