@@ -16,6 +16,8 @@ pub const JSON_DEPTH: usize = 64;
 pub const STEPS_PER_CALL: usize = 10_000;
 /// The people whom one task node assigns, countersigners included.
 pub const ACTORS_PER_NODE: usize = 5_000;
+/// The people whom one call assigns, each counted once per node entered.
+pub const ACTORS_PER_CALL: usize = 50_000;
 /// The tasks that one call creates.
 pub const TASKS_PER_CALL: usize = 10_000;
 

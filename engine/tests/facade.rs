@@ -8,6 +8,8 @@ mod biz_data;
 mod envelope;
 #[path = "facade/public_flows.rs"]
 mod public_flows;
+#[path = "facade/servers.rs"]
+mod servers;
 #[path = "storage/stores.rs"]
 #[expect(dead_code, reason = "the storage tests use the rest")]
 mod stores;

@@ -359,6 +359,44 @@ async fn a_refusal_writes_nothing_even_without_transactions(
     assert_eq!(host.store.export().await, before);
 }
 
+#[rstest]
+#[case::tasks(1, limits::TASKS_PER_CALL, "任务数")]
+#[case::actors(0, limits::ACTORS_PER_CALL, "参与者人次")]
+#[tokio::test]
+async fn a_limit_holds_over_all_moves_of_a_call(
+    #[case] perform_type: i32,
+    #[case] limit: usize,
+    #[case] cause: &str,
+) {
+    let crowd = limits::ACTORS_PER_NODE;
+    // Each first task is a move of its own, and within every limit.
+    let edges = vec!["start>a"; limit / crowd + 1].join(" ") + " a>b";
+    let properties = json!({"b": {"assignee": "crowd", "performType": perform_type}});
+    let host = Host::new(flow(&edges, properties)).await;
+    let args = variables(json!({"crowd": Vec::from_iter(0..crowd)}));
+    let error = host.engine.start_and_execute(ONLY, "ann", args).await.unwrap_err();
+    assert!(error.to_string().contains(&format!("{cause}超过上限 {limit}")), "{error}");
+    assert_eq!(host.store.get_all_tasks().await.unwrap(), []);
+}
+
+#[tokio::test]
+async fn a_failed_start_without_transactions_abandons_its_instance() {
+    let content = flow("start>decision decision>a?go", json!({}));
+    let host = Host::wired(content, |builder, _| builder.without_transactions()).await;
+    host.start(json!({"go": false})).await.unwrap_err();
+    assert_eq!(host.after("").await, "99");
+}
+
+#[tokio::test]
+async fn arguments_cannot_erase_a_transfer() {
+    let host = Host::new(flow("start>a a>end", json!({}))).await;
+    let task_id = host.start(json!({})).await.unwrap().tasks[0].id;
+    host.engine.transfer(task_id, "a", "a", "b", "").await.unwrap();
+    host.execute("b", json!({"tf_transferHistory": []})).await.unwrap();
+    let task = host.store.find_task_by_id(task_id).await.unwrap().unwrap();
+    assert_eq!(task.variables["tf_transferHistory"][0]["toActor"], "b");
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn of_two_calls_on_one_task_one_wins() {
     let host = Host::new(flow("start>a a>b", json!({}))).await;

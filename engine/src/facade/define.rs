@@ -46,6 +46,7 @@ pub(super) async fn deploy(call: &Call<'_>, args: Args) -> Result<Value> {
 pub(super) async fn redeploy(call: &Call<'_>, args: Args) -> Result<Value> {
     let (id, author) = (args.id("processDefineId")?, args.author()?);
     let deployment = Deployment::read(args.into_content()?.into())?;
+    call.engine.repository().lock_define(id).await?;
     deployment.overwrite(call, call.define(id).await?, &author).await?;
     Ok(Value::Null)
 }
@@ -63,8 +64,11 @@ pub(super) async fn up_and_down(call: &Call<'_>, args: Args) -> Result<Value> {
 }
 
 pub(super) async fn remove(call: &Call<'_>, args: Args) -> Result<Value> {
-    let (repository, ids) = (call.engine.repository(), args.ids()?);
+    let (repository, mut ids) = (call.engine.repository(), args.ids()?);
+    // Callers who lock in one order cannot deadlock.
+    ids.sort_unstable();
     for id in &ids {
+        repository.lock_define(*id).await?;
         if repository.has_instances_by_define_id(*id).await? {
             return Err(Error::conflict("存在正在未完成的流程实例，不允许删除！"));
         }
@@ -83,7 +87,7 @@ pub(super) fn heading(flow: &Value, key: &str) -> Option<String> {
 
 /// A flow that is fit to be stored as a definition.
 pub(super) struct Deployment {
-    pub(super) name: String,
+    name: String,
     display_name: String,
     category: String,
     content: Arc<str>,
@@ -105,10 +109,24 @@ impl Deployment {
         })
     }
 
+    /// The latest definition of its name, which other deployments then have to wait for.
+    pub(super) async fn lock_latest(&self, call: &Call<'_>) -> Result<Option<Define>> {
+        let (repository, mut locked) = (call.engine.repository(), None);
+        // Whoever held the lock may have added a later version.
+        loop {
+            match repository.find_define_by_name(&self.name).await? {
+                Some(latest) if locked != Some(latest.id) => {
+                    repository.lock_define(latest.id).await?;
+                    locked = Some(latest.id);
+                }
+                latest => return Ok(latest),
+            }
+        }
+    }
+
     /// Stores it, switched on, as the next version of its name.
     pub(super) async fn add_version(self, call: &Call<'_>, author: &str) -> Result<Id> {
-        let repository = call.engine.repository();
-        let latest = repository.find_define_by_name(&self.name).await?;
+        let latest = self.lock_latest(call).await?;
         let define = Define {
             id: call.engine.next_id(),
             state: 1,
@@ -116,7 +134,7 @@ impl Deployment {
             audit: Audit::created(author, call.engine.now()),
             ..Define::default()
         };
-        repository.save_define(&self.into_define(define)).await
+        call.engine.repository().save_define(&self.into_define(define)).await
     }
 
     /// Stores it in place of `define`, which keeps its id, version and state.

@@ -103,7 +103,7 @@ pub(super) async fn deploy(call: &Call<'_>, args: Args) -> Result<Value> {
 pub(super) async fn redeploy(call: &Call<'_>, args: Args) -> Result<Value> {
     let (design, author) = (require(call, &args, "id").await?, args.author()?);
     let deployment = deployment(call, &design).await?;
-    let id = match call.engine.repository().find_define_by_name(&deployment.name).await? {
+    let id = match deployment.lock_latest(call).await? {
         Some(latest) => deployment.overwrite(call, latest, &author).await?,
         None => deployment.add_version(call, &author).await?,
     };

@@ -15,7 +15,12 @@ use crate::{
     flow::Flow,
     model::{Id, Task},
     rules::actor,
-    runtime::{Route, Transfer, check_may_complete},
+    runtime::{
+        Route, Transfer, check_may_complete,
+        variables::{
+            AGREE, APPLY, BACK_TO_FIRST, DISAGREE, JUMP, REJECT, RESUBMIT, ROLLBACK, SUBMIT_TYPE,
+        },
+    },
 };
 
 pub(super) async fn todo_list(call: &Call<'_>, args: Args) -> Result<Value> {
@@ -32,22 +37,22 @@ pub(super) async fn done_list(call: &Call<'_>, args: Args) -> Result<Value> {
 
 pub(super) async fn execute(call: &Call<'_>, args: Args) -> Result<Value> {
     let (task_id, operator) = (args.id("processTaskId")?, args.operator()?);
-    let submit_type = args.integer("submitType")?.unwrap_or(1);
+    let submit_type = args.integer(SUBMIT_TYPE)?.unwrap_or(AGREE);
     let target;
     let route = match submit_type {
-        0 | 1 | 5 | 20 => Route::Onward,
-        2 => Route::End,
-        3 => Route::Parent,
-        4 => {
+        APPLY | AGREE | RESUBMIT | DISAGREE => Route::Onward,
+        REJECT => Route::End,
+        ROLLBACK => Route::Parent,
+        JUMP => {
             target = args.text("taskName")?.unwrap_or_default();
             Route::to_node(&target)
         }
-        6 => Route::First,
+        BACK_TO_FIRST => Route::First,
         // Completing the task would turn a typing error into an approval.
         unknown => return Err(Error::invalid(format!("不支持的 submitType: {unknown}"))),
     };
     let mut variables = args.without(&["processTaskId", "operator"]);
-    variables.insert("submitType".to_owned(), submit_type.into());
+    variables.insert(SUBMIT_TYPE.to_owned(), submit_type.into());
     call.action.complete(task_id, &operator, variables, route).await?;
     Ok(Value::Null)
 }

@@ -8,6 +8,7 @@ use crate::{
         Audit, Define, Design, DesignSnapshot, Instance, InstanceRow, State, Surrogate, Task,
         TaskRow, Time, Variables,
     },
+    runtime::variables::IS_FIRST,
 };
 
 /// A JSON object that takes its values, where `json!` would copy them. `..base` adds to another.
@@ -24,9 +25,6 @@ macro_rules! object {
     };
 }
 pub(super) use object;
-
-/// The task variable that marks a task of the first node.
-const IS_FIRST: &str = "isFirstTaskNode";
 
 fn time(time: Option<Time>) -> Option<String> {
     time.map(|time| time.whole_seconds().to_string())

@@ -9,7 +9,7 @@ use std::{
 use futures_util::FutureExt;
 use serde_json::Value;
 
-use super::Engine;
+use super::{Engine, budget::Budget};
 use crate::{
     Error, Result,
     model::{Event, EventKind, Id},
@@ -20,12 +20,13 @@ use crate::{
 /// [`run`](Self::run): `action.run(async { action.start(…).await }).await`.
 pub(crate) struct Action<'e> {
     pub(super) engine: &'e Engine,
+    pub(super) budget: Budget,
     events: Mutex<Vec<Event>>,
 }
 
 impl<'e> Action<'e> {
     pub(super) fn new(engine: &'e Engine) -> Self {
-        Self { engine, events: Mutex::default() }
+        Self { engine, budget: Budget::default(), events: Mutex::default() }
     }
 
     /// Runs `work` as one transaction, and delivers the events it raised after the commit.

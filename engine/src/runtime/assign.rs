@@ -34,6 +34,7 @@ impl Run<'_> {
         };
         let actors = actor::normalise(&named);
         limits::check("一个节点的参与者人数", actors.len(), limits::ACTORS_PER_NODE)?;
+        self.action.budget.spend_actors(actors.len())?;
         Ok(actors)
     }
 

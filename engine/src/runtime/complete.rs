@@ -1,6 +1,7 @@
 //! Finishing a task, and the ways on from it.
 
 use super::{
+    countersign::turn_of,
     expiry::expiry,
     route::Step,
     run::{Finished, Run},
@@ -85,6 +86,9 @@ impl<'a> Run<'a> {
             copies.clear();
         }
         self.finish(place, args, route).await?;
+        if !matches!(route, Route::Onward) {
+            self.call_off_vote(place);
+        }
 
         match route {
             Route::Onward => {
@@ -146,8 +150,9 @@ impl<'a> Run<'a> {
         let parent = tasks.iter().find(|task| Some(task.id) == tasks[place].parent_id);
         let parent = parent.ok_or_else(|| Error::conflict(NO_PARENT))?;
         let node = self.flow.node(&parent.task_name);
+        // A loop leads back to a sequence's own node, but a reopened row has no roster and would end it.
         let node = node
-            .filter(|node| self.flow.can_roll_back(leaving, node))
+            .filter(|node| turn_of(&tasks[place]) == 0 && self.flow.can_roll_back(leaving, node))
             .ok_or_else(|| Error::conflict(PARENT_OUT_OF_REACH))?;
 
         // A first task is usually submitted by `flow.auto`, on behalf of the initiator.
@@ -158,13 +163,17 @@ impl<'a> Run<'a> {
         } else {
             parent.operator.as_deref().and_then(ActorId::new)
         };
-        let handler = handler.ok_or_else(|| Error::conflict(NO_PARENT))?;
+        let actors = match handler.ok_or_else(|| Error::conflict(NO_PARENT))? {
+            // Nobody reads the todo list of `flow.auto` or `flow.admin`.
+            system if system.is_privileged() && !parent.actors.is_empty() => parent.actors.clone(),
+            person => vec![person.to_string()],
+        };
 
         let mut variables = parent.variables.clone();
         variables.retain(|key, _| variables::survives_rollback(key));
         variables.insert(IS_FIRST.to_owned(), is_first.into());
         let expression = leaving.task().and_then(|properties| properties.expire_time.as_deref());
-        let row = self.row(node, vec![handler.to_string()]);
+        let row = self.row(node, actors);
         let reopened = Task {
             task_type: parent.task_type,
             perform_type: parent.perform_type,

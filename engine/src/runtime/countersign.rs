@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{
     run::Run,
-    variables::{self, MEMBER_COUNT, ROSTER, TURN},
+    variables::{self, DISAGREE_FLAG, MEMBER_COUNT, ROSTER, TURN, sequence_key},
 };
 use crate::{
     Result,
@@ -22,6 +22,9 @@ const SHORT_ROSTER: usize = 32;
 impl Run<'_> {
     /// Opens one row for all `actors`, one for each, or one for the first of a sequence.
     pub fn open_node(&mut self, node: &Node, task: &TaskNode, actors: Vec<String>) -> Result<()> {
+        if task.countersign.is_some() {
+            self.forget_dissent(node);
+        }
         match &task.countersign {
             Some(countersign) if countersign.sequential => {
                 self.open_turn(node, task, actors.into_iter().map(Value::from).collect(), 0)
@@ -30,6 +33,26 @@ impl Run<'_> {
                 .into_iter()
                 .try_for_each(|actor| self.add_task(self.task_row(node, task, vec![actor]))),
             _ => self.add_task(self.task_row(node, task, actors)),
+        }
+    }
+
+    /// Clears the flag that an earlier vote at `node` raised, or it would decide the new vote too.
+    fn forget_dissent(&mut self, node: &Node) {
+        let dissents =
+            |task: &Task| task.task_name == node.id && task.variables.contains_key(DISAGREE_FLAG);
+        if self.context.contains_key(DISAGREE_FLAG) && self.instance.tasks.iter().any(dissents) {
+            self.context.remove(DISAGREE_FLAG);
+            self.instance.variables.remove(DISAGREE_FLAG);
+            self.changes.instance = true;
+        }
+    }
+
+    /// Abandons the other votes when the countersigner at `place` sends the work elsewhere. Left
+    /// open, they would pass the node as if that person had agreed.
+    pub fn call_off_vote(&mut self, place: usize) {
+        let leaver = &self.instance.tasks[place];
+        if leaver.perform_type == 1 {
+            self.abandon(same_visit(leaver));
         }
     }
 
@@ -44,9 +67,7 @@ impl Run<'_> {
             return Ok(vetoed || !self.open_next_turn(node, properties, place)?);
         }
 
-        // The rows of one visit share their parent, which keeps forks and loops apart.
-        let parent_id = self.instance.tasks[place].parent_id;
-        let is_member = |task: &Task| task.parent_id == parent_id && task.task_name == node.id;
+        let is_member = same_visit(&self.instance.tasks[place]);
         let members: Vec<_> = self.instance.tasks.iter().filter(|task| is_member(task)).collect();
         let count = |state| members.iter().filter(|task| task.state == state).count();
         let (open, finished) = (count(State::DOING), count(State::DONE));
@@ -77,10 +98,10 @@ impl Run<'_> {
 
     /// Opens the row of the next person in a sequence, and tells whether there was one.
     fn open_next_turn(&mut self, node: &Node, task: &TaskNode, place: usize) -> Result<bool> {
+        let turn = turn_of(&self.instance.tasks[place]);
         let finished = &mut self.instance.tasks[place].variables;
-        let turn = finished.get(&key(TURN, node)).and_then(Value::as_u64).unwrap_or(0);
         let next = usize::try_from(turn).unwrap_or(usize::MAX).saturating_add(1);
-        let roster_key = key(ROSTER, node);
+        let roster_key = sequence_key(ROSTER, &node.id);
         let roster = finished.get(&roster_key).and_then(Value::as_array);
         let Some(roster) = roster.filter(|roster| next < roster.len()).cloned() else {
             return Ok(false);
@@ -100,13 +121,21 @@ impl Run<'_> {
     ) -> Result<()> {
         let actors = actor::normalise(roster.get(turn).map(actor::text_of).as_slice());
         let mut row = self.task_row(node, task, actors);
-        row.variables.insert(key(TURN, node), turn.into());
-        row.variables.insert(key(MEMBER_COUNT, node), roster.len().into());
-        row.variables.insert(key(ROSTER, node), roster.into());
+        row.variables.insert(sequence_key(TURN, &node.id), turn.into());
+        row.variables.insert(sequence_key(MEMBER_COUNT, &node.id), roster.len().into());
+        row.variables.insert(sequence_key(ROSTER, &node.id), roster.into());
         self.add_task(row)
     }
 }
 
-fn key(prefix: &str, node: &Node) -> String {
-    format!("{prefix}_{}", node.id)
+/// How many people of its sequence came before this row's.
+pub(super) fn turn_of(task: &Task) -> u64 {
+    task.variables.get(&sequence_key(TURN, &task.task_name)).and_then(Value::as_u64).unwrap_or(0)
+}
+
+/// Tells the rows of the same visit as `member`. They share their parent, which keeps forks and
+/// loops apart.
+fn same_visit(member: &Task) -> impl Fn(&Task) -> bool + use<> {
+    let (parent_id, node_id) = (member.parent_id, member.task_name.clone());
+    move |task| task.parent_id == parent_id && task.task_name == node_id
 }

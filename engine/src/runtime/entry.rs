@@ -44,6 +44,10 @@ impl Action<'_> {
         let flow = self.engine.flow(&define)?;
         let mut instance = self.begin(&define, &flow, &operator, args.clone(), Vec::new()).await?;
 
+        // `flow.auto` has no `u_*` of its own to lay over those that the caller may have made up.
+        for (key, value) in args.iter_mut().filter(|(key, _)| variables::describes_user(key)) {
+            *value = instance.variables.get(key).cloned().unwrap_or_default();
+        }
         args.insert(SUBMIT_TYPE.to_owned(), variables::APPLY.into());
         if !people(&args, NEXT_ACTORS_ON_START).is_empty() {
             args.insert(NEXT_ACTORS.to_owned(), args[NEXT_ACTORS_ON_START].clone());
@@ -81,7 +85,8 @@ impl Action<'_> {
         let place =
             instance.tasks.iter().rposition(|task| task.id == task_id).ok_or_else(no_open_task)?;
         check_may_complete(instance.state, &instance.tasks[place], &operator)?;
-        let define = self.define(instance.define_id).await?;
+        let define = self.engine.repository().find_define_by_id(instance.define_id).await?;
+        let define = define.ok_or_else(no_define)?;
         let flow = self.engine.flow(&define)?;
 
         let before = instance.tasks.len();
@@ -148,20 +153,36 @@ impl Action<'_> {
         let id = self.engine.repository().save_instance(&instance).await?;
         instance.id = id;
         self.raise(EventKind::InstanceStart, id, || [("instanceId", id.into())]);
-        self.copy_locked(id, operator, &people(&instance.variables, CC_ON_START)).await?;
-        Run::new(self, define, flow, &mut instance, operator).start(first_actors).await?;
-        Ok(instance)
+        let moved = async {
+            self.copy_locked(id, operator, &people(&instance.variables, CC_ON_START)).await?;
+            Run::new(self, define, flow, &mut instance, operator).start(first_actors).await
+        }
+        .await;
+        if moved.is_err()
+            && self.engine.0.transactions.is_none()
+            && let Err(error) = self.abandon_if_taskless(id).await
+        {
+            tracing::warn!(%error, %id, "an instance that failed to start is still running");
+        }
+        moved.map(|()| instance)
     }
 
-    async fn define(&self, id: Id) -> Result<Define> {
-        let define = self.engine.repository().find_define_by_id(id).await?;
-        define.ok_or_else(|| Error::not_found("没有流程定义"))
+    /// Where a failed start cannot be rolled back, keeps its instance from running for ever.
+    async fn abandon_if_taskless(&self, id: Id) -> Result<()> {
+        let repository = self.engine.repository();
+        let stored = repository.find_instance_by_id(id).await?;
+        let Some(instance) = stored.filter(|it| it.tasks.is_empty()) else { return Ok(()) };
+        repository.update_instance(&Instance { state: State::ABANDONED, ..instance }).await
     }
 
     async fn enabled_define(&self, id: Id) -> Result<Define> {
-        let define = self.define(id).await?;
+        let define = self.engine.repository().hold_define(id).await?.ok_or_else(no_define)?;
         if define.state == 1 { Ok(define) } else { Err(Error::conflict("流程定义已停用")) }
     }
+}
+
+fn no_define() -> Error {
+    Error::not_found("没有流程定义")
 }
 
 fn check_call(operator: &str, args: &Variables) -> Result<ActorId> {

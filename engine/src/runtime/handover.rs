@@ -4,15 +4,15 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::{Action, Engine, variables::SUBMIT_TYPE};
+use super::{
+    Action, Engine,
+    variables::{SUBMIT_TYPE, TRANSFER, TRANSFER_HISTORY},
+};
 use crate::{
     Error, Result,
     model::{EventKind, Id, State, Task, Time, Variables},
     rules::actor::{self, ActorId},
 };
-
-/// The `submitType` that labels a transfer.
-const TRANSFER: i64 = 7;
 
 /// One actor's place on a task going to another.
 pub(crate) struct Transfer<'a> {
@@ -38,7 +38,7 @@ impl Engine {
 
     /// Takes `actors` off an open task, unless nobody would be left. Strangers are ignored.
     ///
-    /// `operator` must be among `actors`, or be `flow.auto` or `flow.admin`.
+    /// `operator` must be one of those taken off, or be `flow.auto` or `flow.admin`.
     pub async fn remove_actors(
         &self,
         task_id: Id,
@@ -91,8 +91,9 @@ impl Action<'_> {
     ) -> Result<()> {
         let task = self.locked_task(task_id).await?;
         let named: HashSet<_> = actors.iter().filter_map(|it| actor::named(it)).collect();
+        let forbidden = || Error::forbidden("无权限摘除该任务参与人");
         if !operator.is_privileged() && !named.contains(&**operator) {
-            return Err(Error::forbidden("无权限摘除该任务参与人"));
+            return Err(forbidden());
         }
         require_open(&task, "摘除参与人")?;
         // A legacy row may be padded, and then goes too, or blank, and then is nobody.
@@ -101,6 +102,10 @@ impl Action<'_> {
             people.partition(|row| named.contains(row.trim()));
         if leaving.is_empty() {
             return Ok(());
+        }
+        // Otherwise a stranger could remove anyone, just by listing their own id too.
+        if !operator.may_act_among(&actor::normalise(&leaving)) {
+            return Err(forbidden());
         }
         if staying.is_empty() {
             return Err(Error::conflict("至少需保留一名参与人"));
@@ -178,7 +183,7 @@ impl Transfer<'_> {
             "time": now.whole_seconds(),
             "operator": operator,
         });
-        match variables.entry("tf_transferHistory").or_insert(Value::Null) {
+        match variables.entry(TRANSFER_HISTORY).or_insert(Value::Null) {
             Value::Array(history) => history.push(entry),
             other => *other = Value::Array(vec![entry]),
         }

@@ -5,6 +5,7 @@
 
 mod action;
 mod assign;
+mod budget;
 mod builder;
 mod built_in;
 mod complete;
@@ -17,7 +18,7 @@ mod route;
 mod run;
 mod store;
 mod surrogates;
-mod variables;
+pub(crate) mod variables;
 mod withdraw;
 
 use std::fmt;

@@ -12,8 +12,6 @@ use crate::{
     spi::Phase,
 };
 
-const TOO_MANY_STEPS: &str = "流程可能有不含任务节点的循环: 单次调用经过的节点数";
-
 #[derive(Clone, Copy)]
 pub(super) enum Step<'a> {
     Enter(&'a Node),
@@ -28,7 +26,7 @@ impl<'a> Run<'a> {
     pub async fn travel(&mut self, steps: impl IntoIterator<Item = Step<'a>>) -> Result<()> {
         let mut pending: Vec<Step<'a>> = steps.into_iter().collect();
         pending.reverse();
-        let mut entered = pending.len();
+        self.action.budget.spend_steps(pending.len())?;
         while let Some(step) = pending.pop() {
             let node = match step {
                 Step::Leave(node) => {
@@ -65,8 +63,7 @@ impl<'a> Run<'a> {
                     &[]
                 }
             };
-            entered += edges.len();
-            limits::check(TOO_MANY_STEPS, entered, limits::STEPS_PER_CALL)?;
+            self.action.budget.spend_steps(edges.len())?;
             pending.extend(edges.iter().rev().map(|edge| Step::Enter(self.flow.target(edge))));
         }
         Ok(())

@@ -11,7 +11,6 @@ use super::{
 use crate::{
     Result,
     flow::{Flow, Node, TaskNode},
-    limits,
     model::{Audit, Define, Id, Instance, State, Task, Time, Variables},
     rules::actor::ActorId,
     spi::Execution,
@@ -129,8 +128,7 @@ impl<'a> Run<'a> {
 
     pub fn add_task(&mut self, task: Task) -> Result<()> {
         self.instance.tasks.push(task);
-        let created = self.instance.tasks.len() - self.changes.first_new_task;
-        limits::check("单次调用创建的任务数", created, limits::TASKS_PER_CALL)
+        self.action.budget.spend_task()
     }
 
     /// Abandons the open tasks for which `is_meant` holds.

@@ -17,6 +17,7 @@ pub const CC_ON_EXECUTE: &str = "tf_ccActors";
 pub const DISAGREE_FLAG: &str = "countersignDisagreeFlag";
 pub const IS_FIRST: &str = "isFirstTaskNode";
 pub const USER_ID: &str = "u_userId";
+pub const TRANSFER_HISTORY: &str = "tf_transferHistory";
 const REAL_NAME: &str = "u_realName";
 
 // A sequential countersign row holds each of these, followed by `_` and the node's id.
@@ -26,9 +27,14 @@ pub const MEMBER_COUNT: &str = "nrOfInstances";
 
 // Values of `submitType`.
 pub const APPLY: i64 = 0;
+pub const AGREE: i64 = 1;
 pub const REJECT: i64 = 2;
 pub const ROLLBACK: i64 = 3;
+pub const JUMP: i64 = 4;
+pub const RESUBMIT: i64 = 5;
 pub const BACK_TO_FIRST: i64 = 6;
+/// Labels a transfer, and is never executed.
+pub const TRANSFER: i64 = 7;
 pub const DISAGREE: i64 = 20;
 
 pub fn submit_type(args: &Variables) -> Option<i64> {
@@ -51,12 +57,22 @@ pub fn is_first(task: &Task) -> bool {
 
 /// Whether the instance keeps an argument too. Task forms and later operators' details it does not.
 pub fn outlives_task(key: &str) -> bool {
-    !key.starts_with("tf_") && !key.starts_with("u_")
+    !key.starts_with("tf_") && !describes_user(key)
 }
 
-/// Whether a task's variable steers the engine. A caller who could set one could skip countersigners.
+pub fn describes_user(key: &str) -> bool {
+    key.starts_with("u_")
+}
+
+/// The name under which a sequential row of the node `node_id` holds one part of its state.
+pub fn sequence_key(part: &str, node_id: &str) -> String {
+    format!("{part}_{node_id}")
+}
+
+/// Whether only the engine writes this variable of a task. A caller who could set one could skip
+/// countersigners or erase a transfer.
 pub fn is_engines_own(key: &str) -> bool {
-    key == IS_FIRST || is_sequence_state(key)
+    matches!(key, IS_FIRST | TRANSFER_HISTORY) || is_sequence_state(key)
 }
 
 /// Whether a reopened task inherits a variable, or it belonged to the earlier submission.

@@ -32,6 +32,18 @@ pub trait Repository: Send + Sync {
     async fn find_define_by_id(&self, id: Id) -> Result<Option<Define>>;
     /// The definition of this name with the greatest version, and among those the greatest id.
     async fn find_define_by_name(&self, name: &str) -> Result<Option<Define>>;
+    /// Reads a definition for a start. Other starts may hold it too, but
+    /// [`lock_define`](Self::lock_define) waits until the open transaction ends.
+    async fn hold_define(&self, id: Id) -> Result<Option<Define>> {
+        self.find_define_by_id(id).await
+    }
+    /// Keeps other transactions from holding or locking this definition until the open one ends.
+    ///
+    /// Without it, a definition can be removed under an instance that is starting, and two
+    /// deployments of one name can get one version.
+    async fn lock_define(&self, _id: Id) -> Result<()> {
+        Ok(())
+    }
     /// Inserts a definition.
     async fn save_define(&self, define: &Define) -> Result<Id>;
     /// Updates a definition.

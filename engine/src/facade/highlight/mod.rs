@@ -2,6 +2,7 @@
 
 mod progress;
 mod trail;
+mod visits;
 
 use std::collections::HashSet;
 

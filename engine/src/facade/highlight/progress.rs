@@ -10,6 +10,7 @@ use crate::{
     flow::Flow,
     model::{State, Task, Variables},
     rules::actor,
+    runtime::variables::{ROSTER, sequence_key},
 };
 
 /// `{members, type?}` for each node that has tasks and people.
@@ -47,7 +48,7 @@ pub(super) async fn by_node(
 
 /// A sequential node's whole line, which includes those whose turn is yet to come; else its actors.
 fn members(node_id: &str, tasks: &[&Task]) -> Vec<String> {
-    let key = format!("operatorList_{node_id}");
+    let key = sequence_key(ROSTER, node_id);
     match tasks.iter().rev().find_map(|task| task.variables.get(&key)) {
         Some(line) => actor::from_argument(line),
         None => actor::normalise(&tasks.iter().flat_map(|task| &task.actors).collect::<Vec<_>>()),

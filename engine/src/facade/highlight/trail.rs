@@ -8,6 +8,7 @@ use std::{
     iter, mem,
 };
 
+use super::visits::{Visits, left_the_edges};
 use crate::{
     Engine,
     facade::routes,
@@ -24,7 +25,7 @@ pub(super) struct Trail<'f> {
 /// For each node by place, the position of the edge that it would choose now, if it is a decision.
 type Choices = Vec<Option<usize>>;
 
-/// The walk from the start up to the nodes that have open tasks.
+/// The walk from the start up to the nodes that have open tasks, or to wherever the work stopped.
 pub(super) async fn of<'f>(engine: &Engine, flow: &'f Flow, instance: &Instance) -> Trail<'f> {
     let last = last_finished(flow, instance);
     let mut context = instance.variables.clone();
@@ -34,15 +35,19 @@ pub(super) async fn of<'f>(engine: &Engine, flow: &'f Flow, instance: &Instance)
         choices.push(choose(engine, node, &context).await);
     }
     let proven = proven_edges(flow, instance, &choices);
+    let visits = Visits::of(flow, instance);
     let exits = |node: &'f Node| {
         let mut exits: Vec<_> = (0..node.edges.len()).collect();
-        if matches!(node.kind, NodeKind::Decision(_)) {
+        if matches!(node.kind, NodeKind::Decision(_)) || !visits.lets_pass(node) {
             exits.retain(|position| proven.contains(&(node.place, *position)));
             if exits.is_empty() {
                 exits.extend(choices[node.place]);
             }
         }
-        exits.into_iter().rev().map(|position| &node.edges[position])
+        let edges = exits.into_iter().rev().map(|position| &node.edges[position]);
+        let walked = edges.map(|edge| (&*edge.id, flow.target(edge)));
+        let jumped = visits.jumps_from(node).map(|target| ("", target));
+        jumped.chain(walked.filter(|(_, target)| visits.may_have_reached(target)))
     };
 
     let mut stops = vec![false; flow.nodes.len()];
@@ -52,13 +57,13 @@ pub(super) async fn of<'f>(engine: &Engine, flow: &'f Flow, instance: &Instance)
     }
     let mut trail = Trail::default();
     let mut pending: Vec<_> = exits(flow.start()).collect();
-    while let Some(edge) = pending.pop() {
-        if !edge.id.is_empty() {
-            trail.edges.push(&edge.id);
+    while let Some((edge_id, node)) = pending.pop() {
+        if !edge_id.is_empty() {
+            trail.edges.push(edge_id);
         }
-        if !mem::replace(&mut stops[edge.target], true) {
-            trail.nodes.push(&flow.target(edge).id);
-            pending.extend(exits(flow.target(edge)));
+        if !mem::replace(&mut stops[node.place], true) {
+            trail.nodes.push(&node.id);
+            pending.extend(exits(node));
         }
     }
     trail
@@ -92,14 +97,18 @@ async fn choose(engine: &Engine, node: &Node, context: &Variables) -> Option<usi
 /// The edges that lead from each task to the tasks it caused, and from the last one to the end.
 fn proven_edges(flow: &Flow, instance: &Instance, choices: &Choices) -> HashSet<(usize, usize)> {
     let place = |task: &Task| flow.node(&task.task_name).map(|node| node.place);
-    let places: HashMap<_, _> = instance.tasks.iter().map(|task| (task.id, place(task))).collect();
+    let by_id: HashMap<_, _> = instance.tasks.iter().map(|task| (task.id, task)).collect();
     let mut caused: HashMap<usize, HashSet<usize>> = HashMap::new();
     for task in &instance.tasks {
-        let parent = task.parent_id.and_then(|parent| *places.get(&parent)?);
-        caused.entry(parent.unwrap_or(flow.start().place)).or_default().extend(place(task));
+        let parent = task.parent_id.and_then(|parent| by_id.get(&parent).copied());
+        if !parent.is_some_and(left_the_edges) {
+            let origin = parent.and_then(place).unwrap_or(flow.start().place);
+            caused.entry(origin).or_default().extend(place(task));
+        }
     }
-    let ended_after =
-        last_finished(flow, instance).filter(|_| instance.state == State::DONE).and_then(place);
+    let ended_after = last_finished(flow, instance)
+        .filter(|last| instance.state == State::DONE && !left_the_edges(last))
+        .and_then(place);
     if let Some(origin) = ended_after {
         caused.entry(origin).or_default();
     }

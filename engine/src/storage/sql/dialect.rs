@@ -24,6 +24,15 @@ impl Dialect {
         (self != Self::Sqlite).then_some(" FOR UPDATE")
     }
 
+    /// Shares the rows selected with other readers, and makes [`for_update`](Self::for_update) wait.
+    pub fn for_share(self) -> &'static str {
+        match self {
+            Self::MySql => " LOCK IN SHARE MODE",
+            Self::Postgres => " FOR KEY SHARE",
+            Self::Sqlite => "",
+        }
+    }
+
     /// Keeps a used id from failing an insert where that would spoil the transaction.
     pub fn skip_used_id(self) -> &'static str {
         if self == Self::Postgres { " ON CONFLICT DO NOTHING" } else { "" }

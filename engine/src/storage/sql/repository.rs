@@ -37,6 +37,15 @@ impl Repository for SqlRepository {
         self.find_one(latest).await
     }
 
+    async fn hold_define(&self, id: Id) -> Result<Option<Define>> {
+        let define = self.sql(select::<Define>()).push(" WHERE t.id = ?").bind(&id);
+        self.find_one(define.push(self.dialect.for_share())).await
+    }
+
+    async fn lock_define(&self, id: Id) -> Result<()> {
+        self.lock::<Define>(id).await
+    }
+
     async fn save_define(&self, define: &Define) -> Result<Id> {
         self.save(define).await
     }
