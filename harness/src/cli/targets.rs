@@ -21,7 +21,7 @@ pub(super) struct Targets {
     /// DDL to use in place of the family's tables
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
-    /// How many cases run at once [default: the number of cores, at most 8]
+    /// How many cases run at once [default: twice the number of cores, at most 8]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// How long a stack may take over one call [default: 30]

@@ -50,14 +50,14 @@ pub struct Plan {
 impl Plan {
     /// The default plan for these stacks.
     pub fn new(stacks: Vec<NamedStack>) -> Self {
-        const MOST_JOBS: NonZeroUsize = NonZeroUsize::new(8).unwrap();
+        // A case spends about half its time waiting for a database.
+        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         Self {
             stacks,
             databases: Vec::new(),
             schema: None,
             gate: Level::Must,
-            jobs: std::thread::available_parallelism()
-                .map_or(NonZeroUsize::MIN, |cores| cores.min(MOST_JOBS)),
+            jobs: NonZeroUsize::new((2 * cores).min(8)).unwrap_or(NonZeroUsize::MIN),
             race_tries: const { NonZeroUsize::new(10).unwrap() },
             timeout: Duration::from_secs(30),
         }

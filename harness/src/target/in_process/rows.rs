@@ -1,5 +1,7 @@
 //! A memory store's records, as the rows that SQL tables would hold.
 
+use std::cell::LazyCell;
+
 use async_trait::async_trait;
 use jeeflow_reference::{
     Error, Result,
@@ -43,7 +45,10 @@ pub(super) async fn read(access: &dyn RowAccess, table: Table) -> Result<Vec<Row
         Table::Surrogate => json!(all.surrogates),
         Table::Business => json!([]),
     };
-    let fields = Vec::from_iter(table.columns().into_iter().map(|column| (column, field(column))));
+    // Most tables of most cases are empty, and need no names worked out.
+    let fields = LazyCell::new(|| {
+        Vec::from_iter(table.columns().into_iter().map(|column| (column, field(column))))
+    });
     let row = |record: &Value| {
         fields.iter().map(|(column, field)| ((*column).to_owned(), record[field].clone())).collect()
     };
