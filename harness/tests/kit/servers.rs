@@ -11,8 +11,8 @@ pub static URLS: LazyLock<Vec<String>> = LazyLock::new(|| {
         if url.is_none() {
             assert!(env::var_os("JEEFLOW_TCK_REQUIRE_SERVERS").is_none(), "{variable} is required");
             // Written directly, because the test runner hides what a passing test prints.
-            writeln!(std::io::stderr(), "LEFT OUT: runs on a server, since {variable} is not set")
-                .unwrap();
+            let notice = format!("LEFT OUT: runs on a server, since {variable} is not set\n");
+            std::io::stderr().write_all(notice.as_bytes()).unwrap();
         }
         url
     };
