@@ -1,12 +1,12 @@
-"""Prints a report.json without the findings that vary from run to run: races and divergences."""
+"""Prints a report.json without what can vary from run to run: `open` cases and divergences."""
 
 import json
 import sys
 from pathlib import Path
 
 report = json.loads(Path(sys.argv[1]).read_bytes())
-races = {case["id"] for case in report["cases"] if case.get("race")}
-report["cases"] = [case for case in report["cases"] if case["id"] not in races]
-report["results"] = [result for result in report["results"] if result["case"] not in races]
+report["results"] = [result for result in report["results"] if result["level"] != "open"]
+kept = {result["case"] for result in report["results"]}
+report["cases"] = [case for case in report["cases"] if case["id"] in kept]
 report["divergences"] = []
 print(json.dumps(report))

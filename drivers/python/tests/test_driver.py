@@ -18,6 +18,7 @@ BARE_HOST: Json = {
     **dict.fromkeys(("ids", "surrogateApplier", "users", "organisation", "userSearch"), None),
     **{f"{role}Handlers": {} for role in ("assignment", "decision", "custom")},
     "defaultCcMethods": False,
+    "bizData": None,
     "evaluator": None,
     "namedInterceptors": {},
     "interceptors": [],
