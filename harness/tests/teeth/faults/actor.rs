@@ -151,8 +151,8 @@ fn entrances() -> Vec<Fault> {
                     envelope["code"] = json!(20_010_009);
                 }
             })),
-            ("actor.task-id-required", "looks task 0 up", rewording(for_id(|id| id == 0), entrance.call, |_| "任务不存在".into())),
-            ("actor.task-id-positive", "looks a negative id up", rewording(for_id(|id| id < 0), entrance.call, |_| "任务不存在".into())),
+            ("actor.missing-argument", "looks task 0 up", rewording(for_id(|id| id == 0), entrance.call, |_| "任务不存在".into())),
+            ("actor.missing-argument", "looks a negative id up", rewording(for_id(|id| id < 0), entrance.call, |_| "任务不存在".into())),
             ("actor.no-internal-code", "shows the internal code", rewording(stack(), entrance.call, with_code)),
         ].map(|(rule, name, variant)| entrance.fault(rule, name, variant)));
     }
