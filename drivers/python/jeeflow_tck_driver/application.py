@@ -47,15 +47,19 @@ class Application:
 
         self._assignment_handlers = list(host["assignmentHandlers"])
         self._settings = _settings(host, journal)
-        register_builtin_assignments(self._settings.registry, users, organisation)
-        self._engine = EngineImpl(repository, users, wiring.ids, evaluator)
-        # Hosts wire in either order. The facade meets a bare engine, as in the guide's example
-        # without configuration, unless there are surrogate settings that it has to respect.
-        settings_first = not host["applySurrogates"] or host["surrogateApplier"] is not None
+        if self._settings.registry is not None:
+            register_builtin_assignments(self._settings.registry, users, organisation)
+        # The engine's own ids can repeat, so only the barest host goes without a generator.
+        is_barest = _is_minimal(host) and not host["extension"] and host["ids"] is None
+        self._engine = EngineImpl(repository, users, None if is_barest else wiring.ids, evaluator)
+        # Hosts wire in either order. The guide's examples have the facade meet a bare engine, and
+        # a fuller host gives it surrogate settings that it has to respect.
+        has_surrogate_settings = not host["applySurrogates"] or host["surrogateApplier"] is not None
+        settings_first = has_surrogate_settings and not _is_minimal(host)
         if settings_first:
             self._engine.set_extensions(self._settings)
         self._facade = JeeflowFacade(self._engine, repository, extension, org_prov=organisation)
-        if not settings_first:
+        if not settings_first and self._settings != EngineExtensions():
             self._engine.set_extensions(self._settings)
         if host["bizData"] is not None:
             self._reader = Reader(wiring.address, host["bizData"])
@@ -78,7 +82,9 @@ class Application:
                 returned = await getattr(self._engine, method)(*values)
             return {"value": to_wire(returned)}
         if op == "engine.setApplySurrogates":
-            self._settings.surrogate_enabled = args["on"]
+            if self._engine.ext is None:
+                self._engine.set_extensions(self._settings)
+            self._engine.ext.surrogate_enabled = args["on"]
             return {"value": None}
         if op == "engine.assignmentHandlerNames":
             listing = metadata.HandlerRegistry()
@@ -101,6 +107,11 @@ class Application:
         return {"value": envelope, "cause": describe(cause)}
 
 
+def _is_minimal(host: Json) -> bool:
+    """A host without listeners gets only what it lists, which leaves the stack's fallbacks on."""
+    return not host["listeners"]
+
+
 def _hidden_from_engine(host: Json) -> tuple[str, ...]:
     """The stack's transaction template is the repository's `with_tx`, which it uses if present."""
     if not host["transactions"]:
@@ -115,8 +126,10 @@ def _settings(host: Json, journal: Journal) -> Any:
     def listed(key: str) -> list[Scripted]:
         return [Scripted(journal, script["name"], script) for script in host[key]]
 
-    registry = HandlerRegistry()
-    for role in ("assignment", "decision", "custom"):
+    roles = ("assignment", "decision", "custom")
+    has_handlers = host["organisation"] is not None or any(host[f"{one}Handlers"] for one in roles)
+    registry = HandlerRegistry() if has_handlers or not _is_minimal(host) else None
+    for role in roles:
         for name, handler in named(f"{role}Handlers").items():
             getattr(registry, f"register_{role}")(name, handler)
     settings = EngineExtensions(

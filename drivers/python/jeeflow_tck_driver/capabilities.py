@@ -29,7 +29,7 @@ def of_engine() -> set[str]:
     if has_setting("event_listeners"):
         found |= {"host.listeners"}
     if has_setting("surrogate_enabled"):
-        found |= {"host.applySurrogates", "engine.setApplySurrogates"}
+        found |= {"host.applySurrogates", "engine.setApplySurrogates", "log.failed-lookup"}
     if has_setting("surrogate_applier"):
         found |= {"host.surrogateApplier"}
     if hasattr(HandlerRegistry, "register_custom"):

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
@@ -28,10 +29,9 @@ _ID_KEYS = {"id", "parentId", "defineId", "designId", "instanceId", "taskId"}
 
 
 def id_from_wire(value: Any) -> Any:
-    """An id as an integer. Whatever is no id reaches the stack as it is."""
-    if isinstance(value, str):
-        with suppress(ValueError):
-            return int(value)
+    """A plain decimal as an integer. Anything else, padded text too, reaches the stack as it is."""
+    if isinstance(value, str) and re.fullmatch("-?[0-9]+", value):
+        return int(value)
     return value
 
 
