@@ -66,7 +66,7 @@ impl Baseline {
             }
             (Status::Pass, _) if evidence.lacks_a_witness(result, self) => Standing::Unlisted,
             (Status::Pass, Some(_)) => Standing::Departs(Fixed, outdated("passes unexpectedly")),
-            (Status::Inapplicable, Some(_)) => {
+            (Status::Inapplicable, Some(_)) if !evidence.still_applies(result) => {
                 Standing::Departs(Gone, outdated("no longer applies to this database"))
             }
             (Status::Unsupported, failure) => {
@@ -95,7 +95,8 @@ impl Baseline {
         let failing = self.failures.keys().map(|place| (&place.stack, &place.case));
         for (stack, case) in failing.chain(self.splits.keys().map(|it| (&it.stack, &it.case))) {
             if evidence.is_gone(stack, case) {
-                depart(stack, Some(case), None, DepartureKind::Gone, "the case no longer exists");
+                let finding = "the case no longer exists, or lies outside the paths given";
+                depart(stack, Some(case), None, DepartureKind::Gone, finding);
             }
         }
         for split in self.splits.keys() {

@@ -22,6 +22,10 @@ impl<'a> Cases<'a> {
         find(self.loaded, id).or_else(|| find(built_in()?, id)).is_some()
     }
 
+    pub(super) fn applies_to(&self, id: &str, kind: Kind) -> bool {
+        find(self.loaded, id).is_some_and(|case| case.applies_to(kind))
+    }
+
     /// The capabilities that a stack must have for a case to be judged on a kind of database.
     pub(super) fn needs(&self, id: &str, kind: Kind) -> Vec<String> {
         find(self.loaded, id).map(|case| case.missing(kind, &BTreeSet::new())).unwrap_or_default()

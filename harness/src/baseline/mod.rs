@@ -152,6 +152,15 @@ impl<'a> Evidence<'a> {
                 .any(|place| !self.judged.contains(&[stack, case, &place.db]))
     }
 
+    /// A case that only diffs is inapplicable whenever one database runs alone, which disproves nothing.
+    fn still_applies(&self, result: &CaseResult) -> bool {
+        self.kind(result).is_some_and(|kind| self.cases.applies_to(&result.case, kind))
+    }
+
+    fn kind(&self, result: &CaseResult) -> Option<Kind> {
+        self.kinds.get(&[&*result.stack, &*result.db]).copied()
+    }
+
     /// Entries of stacks that did not run may belong to another suite, so they are never gone.
     fn is_gone(&self, stack: &str, case: &str) -> bool {
         self.report.targets.iter().any(|target| target.stack == stack) && !self.cases.exists(case)
@@ -164,8 +173,9 @@ impl<'a> Evidence<'a> {
 
     /// What a judged result shows that its target does not lack.
     fn disproved_by(&self, result: &CaseResult) -> Vec<Lack> {
-        let kind = self.kinds.get(&[&*result.stack, &*result.db]);
-        let Some(&kind) = kind.filter(|_| result.status.is_judged()) else { return Vec::new() };
+        let Some(kind) = self.kind(result).filter(|_| result.status.is_judged()) else {
+            return Vec::new();
+        };
         let needs = self.cases.needs(&result.case, kind);
         let database = format!("database.{kind}");
         needs.iter().chain([&database]).map(|name| Lack::of(result, name)).collect()

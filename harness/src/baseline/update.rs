@@ -26,6 +26,7 @@ impl Baseline {
             let entry = self.failures.get(&place);
             match (result.status, evidence.symptom(result)) {
                 (Status::Error | Status::Skipped, _) => {}
+                (Status::Inapplicable, _) if evidence.still_applies(result) => {}
                 (Status::Pass, _)
                     if entry.is_some_and(|it| evidence.may_be_luck(result, &it.0)) => {}
                 (Status::Pass, _) if evidence.lacks_a_witness(result, &before) => {}

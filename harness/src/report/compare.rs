@@ -103,6 +103,8 @@ fn change(old: Option<&CaseResult>, new: &CaseResult, race: bool) -> Option<Chan
     };
     match (old.status, new.status) {
         (Pass, Pass) => None,
+        // A known race that passed again.
+        (Pass, Known) if new.failure.is_none() => None,
         (Pass, Fail | Known) => Some(Change::Regressed),
         (_, Pass) => Some(Change::Fixed),
         (_, Fail | Known) => {

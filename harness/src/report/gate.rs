@@ -1,9 +1,6 @@
 //! Decides whether a report lets a build through.
 
-use std::{
-    collections::{BTreeMap, HashSet},
-    fmt,
-};
+use std::{collections::HashSet, fmt};
 
 use super::{CaseResult, Departure, DepartureKind, Divergence, Report, Status, Target};
 use crate::{suite::Level, target::REFERENCE};
@@ -44,17 +41,17 @@ impl fmt::Display for Breach<'_> {
 
 impl Report {
     /// The weakest level that gates a stack.
-    pub fn gate_of(&self, stack: &str) -> Level {
+    fn gate_of(&self, stack: &str) -> Level {
         if stack == REFERENCE { Level::Open } else { self.gate }
     }
 
     /// Whether the gate counts a result's level.
-    pub fn gates(&self, result: &CaseResult) -> bool {
+    pub(crate) fn gates(&self, result: &CaseResult) -> bool {
         result.level <= self.gate_of(&result.stack)
     }
 
     /// Whether the gate counts a stack's divergences.
-    pub fn gates_divergences(&self, stack: &str) -> bool {
+    pub(crate) fn gates_divergences(&self, stack: &str) -> bool {
         self.gate_of(stack) == Level::Open
     }
 
@@ -89,46 +86,18 @@ impl Report {
     /// A stack must be judged somewhere, and on each requested database that any selected case is meant for.
     fn is_unjudged(&self, target: &Target) -> bool {
         let of_stack = || self.results.iter().filter(|result| result.stack == target.stack);
-        let here = || of_stack().filter(|result| result.db == target.db);
+        let here = || self.results_of(target);
         let unsupported = || here().filter(|result| result.status == Status::Unsupported);
-        let is_refused = unsupported().next().is_some();
-        let is_baselined = is_refused && unsupported().all(|result| result.message.is_some());
+        let is_refused = target.requested && unsupported().next().is_some();
         let has_run =
             |result: &CaseResult| result.status.is_judged() || result.status == Status::Error;
-        self.complete
-            && !here().any(has_run)
-            && !is_baselined
-            && ((is_refused && target.requested)
-                || (self.shard.is_none() && !of_stack().any(has_run)))
-    }
-
-    /// How many of a target's results have each status, at one level or at all.
-    pub fn tally(&self, target: &Target, level: Option<Level>) -> BTreeMap<Status, usize> {
-        let mut tally = BTreeMap::new();
-        let own = self
-            .results
-            .iter()
-            .filter(|result| result.stack == target.stack && result.db == target.db);
-        own.filter(|result| level.is_none_or(|level| result.level == level))
-            .for_each(|result| *tally.entry(result.status).or_default() += 1);
-        tally
-    }
-
-    /// Puts the lists in their stated order and drops repeats, so that equal findings make equal reports.
-    pub(crate) fn sort(&mut self) {
-        self.targets.sort_by(|left, right| {
-            (&left.stack, left.kind, &left.db).cmp(&(&right.stack, right.kind, &right.db))
-        });
-        self.results.sort_by(|left, right| {
-            (&left.stack, &left.case, &left.db).cmp(&(&right.stack, &right.case, &right.db))
-        });
-        self.divergences
-            .sort_by(|left, right| (&left.stack, &left.case).cmp(&(&right.stack, &right.case)));
-        self.rules.sort_by(|left, right| left.id.cmp(&right.id));
-        self.rules.dedup_by(|left, right| left.id == right.id);
-        self.cases.sort_by(|left, right| left.id.cmp(&right.id));
-        self.cases.dedup_by(|left, right| left.id == right.id);
-        self.departures.sort();
-        self.departures.dedup();
+        if !self.complete || here().any(has_run) {
+            false
+        } else if is_refused {
+            // An unsupported result has a message only if the baseline lists it.
+            unsupported().any(|result| result.message.is_none())
+        } else {
+            self.shard.is_none() && !of_stack().any(has_run)
+        }
     }
 }

@@ -78,7 +78,14 @@ fn check_shards(parts: &[Part]) -> Result<()> {
             }
         }
         let count = shards[0].0.count;
-        let absent = |index: &u32| shards.binary_search_by_key(index, |(s, _)| s.index).is_err();
+        // A shard that broke down may not have reached this target. It makes the whole incomplete.
+        let broke = |index| {
+            let shard = Some(Shard { index, count });
+            parts.iter().any(|part| !part.report.complete && part.report.shard == shard)
+        };
+        let absent = |&index: &u32| {
+            shards.binary_search_by_key(&index, |(shard, _)| shard.index).is_err() && !broke(index)
+        };
         if let Some(index) = (1..=count).find(absent) {
             return refuse(format!(
                 "shard {index}/{count} is missing ({} of {count} given)",

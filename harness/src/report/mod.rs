@@ -15,7 +15,8 @@ pub(crate) mod render;
 pub mod terminal;
 
 pub use gate::Breach;
+pub(crate) use model::FORMAT;
 pub use model::{
-    CaseResult, CaseSummary, Departure, DepartureKind, Divergence, Exchange, FORMAT, Failure,
-    Phase, Report, Shard, Status, Target,
+    CaseResult, CaseSummary, Departure, DepartureKind, Divergence, Exchange, Failure, Phase,
+    Report, Shard, Status, Target,
 };

@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fmt};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// The version of the report format.
-pub const FORMAT: u32 = 1;
+pub(crate) const FORMAT: u32 = 1;
 
 /// All that a run found: the content of `report.json`, from which every other report is rendered.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -46,6 +46,30 @@ pub struct Report {
     /// Where the run departs from its baseline, other than by a new failure. Each fails the gate.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub departures: Vec<Departure>,
+}
+
+impl Report {
+    pub(crate) fn results_of(&self, target: &Target) -> impl Iterator<Item = &CaseResult> + Clone {
+        self.results.iter().filter(|result| result.stack == target.stack && result.db == target.db)
+    }
+
+    /// Puts the lists in their stated order and drops repeats, so that equal findings make equal reports.
+    pub(crate) fn sort(&mut self) {
+        self.targets.sort_by(|left, right| {
+            (&left.stack, left.kind, &left.db).cmp(&(&right.stack, right.kind, &right.db))
+        });
+        self.results.sort_by(|left, right| {
+            (&left.stack, &left.case, &left.db).cmp(&(&right.stack, &right.case, &right.db))
+        });
+        self.divergences
+            .sort_by(|left, right| (&left.stack, &left.case).cmp(&(&right.stack, &right.case)));
+        self.rules.sort_by(|left, right| left.id.cmp(&right.id));
+        self.rules.dedup_by(|left, right| left.id == right.id);
+        self.cases.sort_by(|left, right| left.id.cmp(&right.id));
+        self.cases.dedup_by(|left, right| left.id == right.id);
+        self.departures.sort();
+        self.departures.dedup();
+    }
 }
 
 /// One of several parts of a run.
@@ -157,6 +181,12 @@ impl Status {
     /// Whether the case failed, as the baseline says or not.
     pub fn is_failure(self) -> bool {
         matches!(self, Self::Fail | Self::Known)
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
     }
 }
 

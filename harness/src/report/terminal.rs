@@ -15,7 +15,7 @@ const MOST_CAPABILITIES: usize = 5;
 
 /// `text` with its control characters spelled out, so that a case or a driver cannot steer
 /// the terminal or a CI runner. What is left is also valid in XML.
-pub fn printable(text: &str) -> String {
+pub(crate) fn printable(text: &str) -> String {
     let is_steering = |letter: char| {
         (letter.is_control() && letter != '\n')
             || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -69,13 +69,14 @@ pub fn case(report: &Report, results: &[CaseResult]) -> String {
     let Some(first) = results.first() else { return String::new() };
     let has_failed = results.iter().any(|result| result.failure.is_some());
     let label = if has_failed { style("FAIL").red() } else { style("ERROR").yellow() };
-    let mut text =
-        format!("{} {} ({})\n", label.bold(), style(&first.case).bold(), printable(&first.stack));
+    let (id, stack) = (printable(&first.case), printable(&first.stack));
+    let mut text = format!("{} {} ({stack})\n", label.bold(), style(id).bold());
     if let Ok(index) = report.cases.binary_search_by(|case| case.id.cmp(&first.case)) {
         let summary = &report.cases[index];
         text += &printable(&format!("  {}:{}: {}\n", summary.file, summary.line, summary.title));
     }
-    for rule in report.rules.iter().filter(|rule| first.rules.contains(&rule.id)) {
+    let place = |id| report.rules.binary_search_by(|rule| rule.id.cmp(id)).ok();
+    for rule in first.rules.iter().filter_map(place).map(|index| &report.rules[index]) {
         text += &printable(&format!(
             "  rule {} ({}; {}): {}\n",
             rule.id,
@@ -198,14 +199,13 @@ fn divergences(breaches: &[Breach], rerun: &dyn Fn(&str, &str) -> String) -> Str
 }
 
 fn score(report: &Report, target: &Target) -> String {
-    let counts: Vec<_> = report
-        .tally(target, None)
-        .iter()
-        .map(|(status, count)| {
-            format!("{count} {}", serde_json::json!(status).as_str().unwrap_or_default())
-        })
-        .collect();
-    let is_partial = report.tally(target, Some(Level::Must)).contains_key(&Status::Unsupported);
+    let mut counts = BTreeMap::<_, usize>::new();
+    report.results_of(target).for_each(|result| *counts.entry(result.status).or_default() += 1);
+    let counts: Vec<_> = counts.iter().map(|(status, count)| format!("{count} {status}")).collect();
+    let is_partial = report.results_of(target).any(|result| {
+        result.level == Level::Must
+            && matches!(result.status, Status::Unsupported | Status::Skipped)
+    });
     let partial = if is_partial { " (partial)" } else { "" };
     let counts = if counts.is_empty() { "no result".to_owned() } else { counts.join(", ") };
     printable(&format!("{} on {}: {counts}{partial}\n", target.stack, target.db))
@@ -214,10 +214,7 @@ fn score(report: &Report, target: &Target) -> String {
 
 /// Explains the counts for which no case was printed: failures below the gate, and unsupported cases.
 fn left_out(report: &Report, target: &Target) -> String {
-    let own = || {
-        let results = report.results.iter();
-        results.filter(|result| result.stack == target.stack && result.db == target.db)
-    };
+    let own = || report.results_of(target);
     let mut text = String::new();
     let ungated = own().filter(|result| result.status == Status::Fail && !report.gates(result));
     if let Some(weakest) = ungated.clone().map(|result| result.level).max() {

@@ -126,6 +126,13 @@ fn a_requested_database_with_nothing_judged_needs_an_entry() {
 }
 
 #[test]
+fn a_baseline_does_not_excuse_a_run_that_judges_nothing_on_the_default_databases() {
+    let project = Project::new();
+    project.offer(&["mysql"], &CAPABILITIES);
+    project.update("").expect(1, "nothing was judged for fake on memory");
+}
+
+#[test]
 fn an_error_is_never_recorded_and_drops_no_entry() {
     let project = adopted();
     let before = project.text("baseline.json");
@@ -197,6 +204,23 @@ fn a_same_answer_failure_is_not_fixed_by_running_one_database() {
     project.set("sqlite-1", json!(["bob"]));
     project.update("").expect(0, "failures: 2");
     project.update("--db memory").expect(0, "failures: 2");
+}
+
+#[test]
+fn a_diff_only_case_keeps_its_entry_while_one_database_runs_alone() {
+    let project = Project::new();
+    let mut diffed = case("t/diffed", "cc.dedup", 1);
+    diffed["diffOnly"] = true.into();
+    project.set_cases(&[diffed.clone(), case("t/2", "cc.dedup", 2)]);
+    project.set("memory-1", json!(["bob"]));
+    project.update("").expect(0, "failures: 1");
+    project.gate("--db memory").expect(0, "1 inapplicable");
+    project.update("--db memory").expect(0, "failures: 1");
+
+    diffed["stores"] = json!(["sqlite"]);
+    project.set_cases(&[diffed, case("t/2", "cc.dedup", 2)]);
+    project.gate("").expect(1, "no longer applies");
+    project.update("").expect(0, "failures: 0");
 }
 
 #[test]

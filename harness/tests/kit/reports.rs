@@ -61,6 +61,43 @@ fn three_shards_merged_equal_one_whole_run() {
 }
 
 #[test]
+fn a_shard_whose_driver_did_not_start_leaves_the_whole_without_a_verdict() {
+    let project = Project::new();
+    project.run("--shard 1/2 --out s1").expect(0, "");
+    project.set("hello", json!("die"));
+    project.run("--shard 2/2 --out s2").expect(3, "");
+    project.kit("merge s1 s2").expect(3, "without answering hello");
+}
+
+#[test]
+fn a_race_that_passes_twice_has_not_regressed_by_being_baselined() {
+    let project = Project::new();
+    project.run("--out before").expect(0, "");
+    project.set_race_winners(2);
+    project.update("").expect(0, "failures: 1");
+    project.set_race_winners(1);
+    project.gate("").expect(0, "1 known");
+    project.kit("compare before out").expect(0, "0 regressed");
+}
+
+#[test]
+fn the_terminal_calls_a_run_with_a_skipped_must_partial() {
+    Project::new().run("--db memory --skip t/1").expect(0, "1 skipped (partial)");
+}
+
+#[test]
+fn a_case_id_from_a_report_cannot_steer_the_terminal() {
+    let project = Project::new();
+    project.set("1", json!(["bob"]));
+    project.run("--out out").expect(1, "");
+    let report = project.text("out/report.json").replace("t/1", r"t/1\u001b[2J\n::error::");
+    fs::write(project.path("out/report.json"), report).unwrap();
+    let ended = project.kit("merge out");
+    assert!(!ended.expect(1, "FAIL t/1").printed.contains('\u{1b}'));
+    assert!(!ended.printed.contains("\n::"), "{}", ended.printed);
+}
+
+#[test]
 fn stacks_merged_equal_one_run_of_both() {
     let project = Project::new();
     let other = "--stack 'another=sh driver.sh'";
