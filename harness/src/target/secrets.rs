@@ -38,12 +38,26 @@ impl Secrets {
         self.0.iter().rev().fold(text.to_owned(), |text, secret| text.replace(secret, MASK))
     }
 
-    /// Masks a failure envelope's message. It is judged, so a secret short enough to be there by chance stays.
+    /// Notes a header's value, and the tokens in it, which a server may quote without their scheme or name.
     #[cfg(feature = "cli")]
-    pub fn mask_tokens(&self, envelope: &mut Value) {
-        if let Some(Value::String(message)) = envelope.get_mut("msg") {
-            let tokens = self.0.iter().filter(|secret| secret.len() >= SHORTEST_TOKEN);
-            *message = Self(tokens.cloned().collect()).mask(message);
+    pub fn add_header(&mut self, value: &str) {
+        self.add(value);
+        let mut words = value.rsplit([' ', '=', ';', ',', '"']).filter(|word| !word.is_empty());
+        self.add(words.next().unwrap_or_default());
+        words.filter(|word| word.len() >= SHORTEST_TOKEN).for_each(|word| self.add(word));
+    }
+
+    /// Masks the text in a value that is judged, so a secret short enough to be there by chance stays.
+    #[cfg(feature = "cli")]
+    pub fn mask_tokens(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => {
+                let tokens = self.0.iter().filter(|secret| secret.len() >= SHORTEST_TOKEN);
+                *text = Self(tokens.cloned().collect()).mask(text);
+            }
+            Value::Array(elements) => elements.iter_mut().for_each(|it| self.mask_tokens(it)),
+            Value::Object(members) => members.values_mut().for_each(|it| self.mask_tokens(it)),
+            _ => {}
         }
     }
 

@@ -1,6 +1,6 @@
 //! Stacks behind HTTP: what is learnt of them, what counts as an answer, and what stays secret.
 
-use std::{collections::BTreeSet, fs, process::Command};
+use std::{cell::Cell, collections::BTreeSet, fs, process::Command};
 
 use jeeflow_tck::{
     Result,
@@ -11,7 +11,10 @@ use rstest::rstest;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::http_mock::{Mock, Response};
+use crate::{
+    http_mock::{Mock, Response},
+    support::{kit, printed},
+};
 
 const RESET: [&str; 2] = ["--reset-url", "/api/reset"];
 const REFUSAL: &str = r#"{"code":99999999,"msg":"no"}"#;
@@ -127,6 +130,14 @@ fn bad_options_reach_no_server(#[case] options: &[&str], #[case] code: i32, #[ca
 }
 
 #[test]
+fn a_file_of_authorities_must_hold_a_certificate() {
+    let url = Mock::start(false, |_| None).url.replace("http:", "demo=https:");
+    let mut command = kit(".");
+    command.args(["run", "--stack", &url]).args(RESET).env("SSL_CERT_FILE", "LICENSE");
+    assert!(printed(command.output().unwrap(), 2).contains("holds no PEM certificate"));
+}
+
+#[test]
 fn a_command_can_reset() {
     let folder = TempDir::new().unwrap();
     let flag = folder.path().join("wiped");
@@ -141,6 +152,7 @@ fn a_command_can_reset() {
 #[case::envelope_with_another_status(("500 Oops", REFUSAL.into()), "pass")]
 #[case::success(("200 OK", r#"{"code":0,"msg":"no"}"#.into()), "fail")]
 #[case::gateway(("401 Unauthorized", r#"{"code":401,"msg":"no"}"#.into()), "error")]
+#[case::a_failure_code_of_its_own(("200 OK", r#"{"code":500,"msg":"no"}"#.into()), "pass")]
 #[case::login_page(("200 OK", "<html>".into()), "error")]
 #[case::redirect(("307 Moved\r\nLocation: /elsewhere", String::new()), "error")]
 #[case::too_long(("200 OK", " ".repeat(33 << 20) + REFUSAL), "error")]
@@ -148,6 +160,24 @@ fn only_the_stacks_own_answer_is_judged(#[case] response: Response, #[case] stat
     let mock = mock_with("latest", response);
     assert_eq!(run_refusal(&mock.url, &RESET).results[0]["status"], status);
     assert!(mock.requests.lock().unwrap().iter().all(|request| request.path != "/elsewhere"));
+}
+
+#[test]
+fn a_login_that_lapses_behind_status_200_is_no_refusal_by_the_stack() {
+    let has_lapsed = Cell::new(false);
+    let mock = Mock::start(false, move |request| {
+        has_lapsed.set(has_lapsed.get() || request.path.contains("latest"));
+        has_lapsed.get().then(|| ("200 OK", r#"{"code":401,"msg":"no"}"#.into()))
+    });
+    assert_eq!(run_refusal(&mock.url, &RESET).results[0]["status"], "error");
+}
+
+#[test]
+fn a_token_quoted_outside_the_message_reaches_no_output() {
+    let mock = mock_with("latest", ("200 OK", r#"{"errors":["stale sesame-first"]}"#.into()));
+    let cookies = ["--header", "Cookie: a=sesame-first; b=sesame-second"];
+    let ended = run_refusal(&mock.url, &[RESET, cookies].concat());
+    assert!(ended.text.contains("stale ***") && !ended.text.contains("sesame"), "{}", ended.text);
 }
 
 #[rstest]

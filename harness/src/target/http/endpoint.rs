@@ -1,6 +1,6 @@
 //! A URL that takes POSTs, and the headers that go with them.
 
-use std::{fmt, time::Duration};
+use std::{env, fmt, fs, time::Duration};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use percent_encoding::percent_decode_str;
@@ -11,12 +11,15 @@ use ureq::{
         HeaderMap, HeaderValue, StatusCode,
         header::{AUTHORIZATION, CONTENT_TYPE},
     },
+    tls::{PemItem, RootCerts, TlsConfig, parse_pem},
 };
 use url::{Position, Url};
 
 use crate::{Error, Result, protocol::MAX_MESSAGE_BYTES, target::secrets::Secrets};
 
+/// A request gets this long even when the kit waits less, so that it ends before the next case begins.
 const TIMEOUT: Duration = Duration::from_secs(30);
+const AUTHORITIES_VARIABLE: &str = "SSL_CERT_FILE";
 
 #[derive(Clone)]
 pub(super) struct Endpoint {
@@ -33,7 +36,12 @@ pub(super) struct Response {
 
 impl Endpoint {
     /// Adds to `secrets` whatever in the URL and the headers could be one.
-    pub fn new(mut url: Url, mut headers: HeaderMap, secrets: &mut Secrets) -> Result<Self> {
+    pub fn new(
+        mut url: Url,
+        mut headers: HeaderMap,
+        patience: Duration,
+        secrets: &mut Secrets,
+    ) -> Result<Self> {
         if !url.username().is_empty() || url.password().is_some() {
             let [user, password] = [url.username(), url.password().unwrap_or_default()]
                 .map(|part| percent_decode_str(part).decode_utf8_lossy().into_owned());
@@ -45,16 +53,15 @@ impl Endpoint {
         }
         url.query_pairs().for_each(|(_, value)| secrets.add(&value));
         for value in headers.values() {
-            let value = String::from_utf8_lossy(value.as_bytes());
-            secrets.add(&value);
-            // A server that quotes a token leaves out its scheme.
-            secrets.add(value.rsplit([' ', '=']).find(|word| !word.is_empty()).unwrap_or_default());
+            secrets.add_header(&String::from_utf8_lossy(value.as_bytes()));
         }
+        let roots = if url.scheme() == "https" { authorities()? } else { RootCerts::WebPki };
         let config = Agent::config_builder()
             .proxy(None)
             .max_redirects(0)
             .http_status_as_error(false)
-            .timeout_global(Some(TIMEOUT))
+            .timeout_global(Some(patience.max(TIMEOUT)))
+            .tls_config(TlsConfig::builder().root_certs(roots).build())
             .user_agent(concat!("jeeflow-tck/", env!("CARGO_PKG_VERSION")));
         Ok(Self { url, headers, agent: config.build().into() })
     }
@@ -86,6 +93,11 @@ impl Endpoint {
                 ureq::Error::BodyExceedsLimit(limit) => {
                     format!("{self} sent a body longer than the limit of {} MiB", limit >> 20)
                 }
+                // The TLS library's error arrives inside an I/O error, as text.
+                cause if cause.to_string().contains("invalid peer certificate") => format!(
+                    "{self} failed: the server's certificate is not trusted ({cause}). \
+                     To trust an authority of your own, name its PEM file in {AUTHORITIES_VARIABLE}"
+                ),
                 cause => format!("{self} failed: {cause}"),
             })
         })
@@ -102,6 +114,26 @@ impl Endpoint {
         let (status, body) = (response.status, secrets.excerpt(&response.body));
         Error::Breakdown(format!("{self} answered {status} with {body}.{advice}"))
     }
+}
+
+/// The authorities in the user's file, or else the public ones.
+fn authorities() -> Result<RootCerts> {
+    let Some(path) = env::var_os(AUTHORITIES_VARIABLE).filter(|path| !path.is_empty()) else {
+        return Ok(RootCerts::WebPki);
+    };
+    let refuse = |cause: &dyn fmt::Display| {
+        Error::Input(format!("{AUTHORITIES_VARIABLE}: {}: {cause}", path.display()))
+    };
+    let mut certificates = Vec::new();
+    for item in parse_pem(&fs::read(&path).map_err(|cause| refuse(&cause))?) {
+        if let PemItem::Certificate(certificate) = item.map_err(|cause| refuse(&cause))? {
+            certificates.push(certificate);
+        }
+    }
+    if certificates.is_empty() {
+        return Err(refuse(&"it holds no PEM certificate"));
+    }
+    Ok(RootCerts::new_with_certs(&certificates))
 }
 
 impl fmt::Display for Endpoint {

@@ -1,4 +1,4 @@
-use std::env;
+use std::{env, time::Duration};
 
 use ureq::http::{HeaderMap, HeaderName, HeaderValue};
 use url::Url;
@@ -24,6 +24,9 @@ pub struct HttpOptions {
     /// Judge the server on this optional rule too, such as expr.default
     #[arg(long = "claim", value_name = "RULE", value_delimiter = ',', help_heading = HEADING)]
     pub claims: Vec<String>,
+    /// How long a request or a reset may take, if that is longer than usual.
+    #[arg(skip)]
+    pub patience: Duration,
 }
 
 impl HttpOptions {

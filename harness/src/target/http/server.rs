@@ -21,6 +21,8 @@ use crate::{
 };
 
 const FAILURE_CODE: u64 = 99_999_999;
+/// An action that changes nothing, and that no stack has a reason to refuse.
+const HARMLESS_ACTION: &str = "processDefine/page";
 const RESET_COMMAND_TIMEOUT: Duration = Duration::from_secs(60);
 const RESET_OUTPUT_BYTES: u64 = 64 << 10;
 
@@ -28,6 +30,7 @@ const RESET_OUTPUT_BYTES: u64 = 64 << 10;
 pub(super) struct Server {
     facade: Endpoint,
     reset: Reset,
+    reset_timeout: Duration,
     secrets: Secrets,
     /// Held by a request even after the kit has stopped waiting, so that it cannot write into the next case.
     turn: Arc<Mutex<()>>,
@@ -50,11 +53,12 @@ impl Server {
             ));
         }
         let mut secrets = Secrets::default();
-        let root = Endpoint::new(url, options.header_map()?, &mut secrets)?;
+        let root = Endpoint::new(url, options.header_map()?, options.patience, &mut secrets)?;
         let reset = Reset::new(options, &root, &mut secrets)?;
         let names_facade = root.url.path().trim_end_matches('/').ends_with("/wf");
         let facade = if names_facade { root } else { root.below("wf") };
-        Ok(Self { facade, reset, secrets, turn: Arc::default(), tap: None })
+        let reset_timeout = options.patience.max(RESET_COMMAND_TIMEOUT);
+        Ok(Self { facade, reset, reset_timeout, secrets, turn: Arc::default(), tap: None })
     }
 
     /// The envelope that an action gives.
@@ -62,14 +66,26 @@ impl Server {
         let endpoint = self.facade.below(action);
         let args = if args.is_null() { json!({}) } else { args.clone() };
         let response = self.post(&endpoint, args).await?;
-        // A gateway's refusal may have a `code` too, and must not pass for the stack's.
-        let is_envelope = |body: &Value| matches!(body["code"].as_u64(), Some(0 | FAILURE_CODE));
-        let mut envelope = serde_json::from_slice(&response.body)
-            .ok()
-            .filter(|body| response.status == 200 || is_envelope(body))
-            .ok_or_else(|| endpoint.refusal(&response, &self.secrets))?;
-        self.secrets.mask_tokens(&mut envelope);
+        let refusal = || endpoint.refusal(&response, &self.secrets);
+        let mut envelope: Value = serde_json::from_slice(&response.body).map_err(|_| refusal())?;
+        let code = &envelope["code"];
+        let is_the_stacks = matches!(code.as_u64(), Some(0 | FAILURE_CODE))
+            || (response.status == 200 && !self.answers_everything_with(code).await?);
+        if !is_the_stacks {
+            return Err(refusal());
+        }
+        if *code != 0 {
+            self.secrets.mask_tokens(&mut envelope);
+        }
         Ok(envelope)
+    }
+
+    /// Many login filters refuse with status 200 and a code of their own. A stack that merely uses
+    /// the wrong code for a failure still lets a harmless action through.
+    async fn answers_everything_with(&self, code: &Value) -> Result<bool> {
+        let control = self.post(&self.facade.below(HARMLESS_ACTION), json!({})).await?;
+        let body: Value = serde_json::from_slice(&control.body).unwrap_or_default();
+        Ok(body["code"] == *code)
     }
 
     pub async fn reset(&self) -> Result<()> {
@@ -118,7 +134,7 @@ impl Server {
         let mut log = tempfile::tempfile()?;
         let mut command = Command::new(program);
         command.args(args).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
-        let status = timeout(RESET_COMMAND_TIMEOUT, command.kill_on_drop(true).status()).await??;
+        let status = timeout(self.reset_timeout, command.kill_on_drop(true).status()).await??;
         if status.success() {
             return Ok(());
         }
@@ -140,7 +156,7 @@ impl Reset {
                 let is_same_server = url.origin() == root.url.origin();
                 let headers =
                     if is_same_server { root.headers.clone() } else { Default::default() };
-                Ok(Self::Url(Box::new(Endpoint::new(url, headers, secrets)?)))
+                Ok(Self::Url(Box::new(Endpoint::new(url, headers, options.patience, secrets)?)))
             }
             (None, Some(line)) => split_command(line)
                 .map(|(program, args)| Self::Command(program, args))
