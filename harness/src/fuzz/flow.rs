@@ -1,4 +1,8 @@
-use std::{collections::BTreeSet, path::Path, sync::LazyLock};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+    sync::LazyLock,
+};
 
 use regex::Regex;
 use serde_json::{Value, json};
@@ -12,6 +16,8 @@ static NAME: LazyLock<Regex> =
 /// A flow to run sequences over, and the values that mean something to it.
 #[derive(Debug)]
 pub struct Flow {
+    /// The user's file. Some built-in flows are meant to be refused.
+    pub(super) path: Option<PathBuf>,
     pub(super) pools: Pools,
     /// False if a countersign condition can run out of members, which leaves an instance waiting by design.
     pub(super) always_progresses: bool,
@@ -31,7 +37,7 @@ impl Flow {
         if !file.value["nodes"].is_array() {
             return Err(file.error("", "this is no flow: it has no list of `nodes`"));
         }
-        Ok(Self::new(literal(&file.value), &file.value))
+        Ok(Self { path: Some(path.into()), ..Self::new(literal(&file.value), &file.value) })
     }
 
     fn new(reference: Value, document: &Value) -> Self {
@@ -57,6 +63,7 @@ impl Flow {
             ("variables", variables.into()),
         ];
         Self {
+            path: None,
             pools: pools.into_iter().map(|(name, pool)| (name.to_owned(), pool)).collect(),
             always_progresses: !document.to_string().contains("countersignCompletionCondition"),
         }

@@ -69,9 +69,12 @@ pub async fn fuzz(
         for (stack, mut sites) in plan.stacks.iter().zip(sites_by_stack) {
             sites.retain(|site| site.profile.capabilities.is_some() || site.target.requested);
             let repertoire = Arc::new(Repertoire::new(&flows, &sites)?);
+            let mut worker = Worker::new(&sites, plan);
+            for flow in &flows {
+                check_starts(flow, &repertoire, &mut worker, &stack.name).await?;
+            }
             let mut sightings = explore(&repertoire, &sites, plan, seed, runs).await?;
-            let mut shrinker =
-                Shrinker { repertoire: &repertoire, worker: Worker::new(&sites, plan) };
+            let mut shrinker = Shrinker { repertoire: &repertoire, worker };
             let mut count = 0;
             while let Some((symptom, Sighting { first, seen })) = sightings.pop_first() {
                 let (sequence, mut shown) =
@@ -99,6 +102,23 @@ pub async fn fuzz(
         Ok(())
     })
     .await
+}
+
+/// Refuses a flow of the user's that starts on no database, since finding nothing in it would mean nothing.
+async fn check_starts(
+    flow: &Arc<Flow>,
+    repertoire: &Repertoire,
+    worker: &mut Worker,
+    stack: &str,
+) -> Result<()> {
+    let Some(path) = &flow.path else { return Ok(()) };
+    let refuse = |cause| {
+        Error::Input(format!("{}: {stack} cannot start this flow: {cause}", path.display()))
+    };
+    let opening = repertoire.opening(flow).ok_or_else(|| refuse("it has no facade".into()))?;
+    let results = worker.run(&opening.compile()?).await?.results;
+    let refusals: Option<Vec<_>> = results.iter().map(symptom::refusal_in_setup).collect();
+    refusals.and_then(|mut refusals| refusals.pop()).map_or(Ok(()), |cause| Err(refuse(cause)))
 }
 
 struct Sighting {

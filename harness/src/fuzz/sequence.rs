@@ -106,6 +106,12 @@ impl Repertoire {
             .map_err(|cause| Error::Breakdown(cause.to_string()))
     }
 
+    /// The opening of a flow with the plainest picks, and one move.
+    pub fn opening(&self, flow: &Arc<Flow>) -> Option<Written> {
+        let moves = vec![(*self.facade.first()?, Vec::new())];
+        Some(Sequence { flow: Arc::clone(flow), opening: Some(Vec::new()), moves }.write(None, &[]))
+    }
+
     /// A sequence followed by every invariant that holds for it.
     pub fn with_invariants(&self, sequence: &Sequence) -> Written {
         sequence.write(None, &self.invariants)

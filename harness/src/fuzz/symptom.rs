@@ -63,6 +63,17 @@ pub(super) async fn of(written: &Written, worker: &mut Worker) -> Result<Symptom
         .collect())
 }
 
+/// The step and the message with which a stack refused to open a sequence.
+pub(super) fn refusal_in_setup(result: &CaseResult) -> Option<String> {
+    let last = result.failure.as_ref()?.calls.last()?;
+    match &last.answer.outcome {
+        Outcome::Error(message) if result.phase == Some(Phase::Setup) => {
+            Some(format!("{}: {message}", last.step))
+        }
+        _ => None,
+    }
+}
+
 /// A flow that cannot be started is no fault; a crash, a broken invariant or a half-done refusal is.
 fn of_failure(result: &CaseResult, written: &Written) -> Option<(Symptom, String)> {
     let failure = result.failure.as_ref()?;

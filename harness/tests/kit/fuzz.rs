@@ -20,6 +20,7 @@ use serde_json::{Value, json};
 use crate::{
     layers::{layered, on_memory, run_file},
     servers,
+    support::{kit, printed},
 };
 
 #[derive(Clone, Copy)]
@@ -103,6 +104,17 @@ async fn a_difference_between_databases_is_shrunk_and_replays() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_broken_invariant_is_found_on_one_database(#[case] fault: Fault, #[case] rule: &str) {
     assert_found(&on_memory(layered(fault, &[Kind::Memory])), rule).await;
+}
+
+#[rstest]
+#[case::sound(include_str!("../../../flows/decision.json"), 0, "0 finding(s)")]
+#[case::without_a_start(r#"{"name": "a", "nodes": []}"#, 2, "reference cannot start this flow")]
+fn a_users_flow_must_start(#[case] flow: &str, #[case] code: i32, #[case] words: &str) {
+    let folder = tempfile::TempDir::new().unwrap();
+    std::fs::write(folder.path().join("flow.json"), flow).unwrap();
+    let output = kit(&folder).args(["fuzz", "--flow", "flow.json", "--runs", "5"]).output();
+    let text = printed(output.unwrap(), code);
+    assert!(text.contains(words), "{text}");
 }
 
 /// Stores each recipient as given, with no look at who has a copy.
