@@ -1,4 +1,6 @@
 //! An independent conformance kit for the jeeflow approval-workflow engine and its ports.
+//!
+//! Most users want the `jeeflow-tck` command. To test a repository written in Rust, start at [`testing`].
 
 #[cfg(feature = "cli")]
 pub mod baseline;
@@ -9,6 +11,7 @@ mod error;
 mod expect;
 #[cfg(feature = "cli")]
 pub mod fuzz;
+mod interrupt;
 mod json_file;
 mod judge;
 pub mod operations;

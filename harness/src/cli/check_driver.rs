@@ -2,10 +2,11 @@ use std::process::ExitCode;
 
 use console::style;
 
-use super::{say, targets::interrupt};
+use super::say;
 use crate::{
     Error, Result,
     database::Spec,
+    interrupt::interrupt,
     protocol::{Finding, Shortfall, check_driver},
     report::{Target, terminal::printable},
     run::{Plan, with_sites},

@@ -1,10 +1,14 @@
 use std::{num::NonZeroUsize, path::PathBuf, process::ExitCode};
 
-use super::targets::{Targets, interrupt, shell_line};
+use super::targets::{Targets, shell_line};
 use crate::{
     Error, Result,
     fuzz::{Campaign, Finding, Flow, fuzz},
-    report::{file::check_writable, terminal::printable},
+    interrupt::interrupt,
+    report::{
+        file::{check_writable, write_atomically},
+        terminal::printable,
+    },
     run::Plan,
 };
 
@@ -59,9 +63,7 @@ impl Args {
         );
         let Some(folder) = &self.out else { return Ok(format!("{text}{case_file}\n")) };
         let path = folder.join(format!("{}.json", id.replace('/', "-")));
-        std::fs::create_dir_all(folder)
-            .and_then(|()| std::fs::write(&path, case_file))
-            .map_err(|cause| Error::Input(format!("{}: {cause}", path.display())))?;
+        write_atomically(&path, case_file)?;
         let mut words = vec![
             "run".to_owned(),
             path.display().to_string(),

@@ -5,10 +5,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::{
     baseline::BaselineOptions,
     publish::publish,
-    targets::{Targets, interrupt, shell_line},
+    targets::{Targets, shell_line},
 };
 use crate::{
     Result,
+    interrupt::interrupt,
     report::{Report, file::check_writable, terminal},
     run::{Plan, run_watched},
     suite::{Level, Selection, Suite},

@@ -3,7 +3,7 @@
 use std::{num::NonZeroUsize, path::PathBuf, time::Duration};
 
 use crate::{
-    Result,
+    Error, Result,
     database::Spec,
     json_file::read_text,
     run::Plan,
@@ -33,15 +33,21 @@ pub(super) struct Targets {
 
 impl Targets {
     pub fn plan(&self) -> Result<Plan> {
-        let stacks = self.stacks.iter().map(|stack| parse_stack(stack, &self.http));
+        let timeout = self.timeout.map(|seconds| Duration::from_secs(seconds.get() as u64));
+        let http = HttpOptions { patience: timeout.unwrap_or_default(), ..self.http.clone() };
+        let stacks = self.stacks.iter().map(|stack| parse_stack(stack, &http));
         let mut plan = Plan::new(stacks.collect::<Result<_>>()?);
+        if let Some(option) = http.masked_arguments().first()
+            && !plan.stacks.iter().any(|named| named.stack.is_exclusive())
+        {
+            return Err(Error::Input(format!("{option} applies only to a stack behind HTTP")));
+        }
         for list in &self.databases {
             plan.databases.extend(Spec::parse_list(list)?);
         }
         plan.schema = self.schema.as_deref().map(read_text).transpose()?;
         plan.jobs = self.jobs.unwrap_or(plan.jobs);
-        plan.timeout =
-            self.timeout.map_or(plan.timeout, |seconds| Duration::from_secs(seconds.get() as u64));
+        plan.timeout = timeout.unwrap_or(plan.timeout);
         Ok(plan)
     }
 
@@ -78,24 +84,4 @@ impl Targets {
 pub(super) fn shell_line(words: &[String]) -> String {
     let words = std::iter::once("jeeflow-tck").chain(words.iter().map(String::as_str));
     shlex::Quoter::new().allow_nul(true).join(words).unwrap_or_default()
-}
-
-/// Ends when the user or the CI runner asks the process to stop.
-pub(super) async fn interrupt() {
-    #[cfg(unix)]
-    {
-        use tokio::signal::unix::{SignalKind, signal};
-        if let (Ok(mut terminate), Ok(mut hangup)) =
-            (signal(SignalKind::terminate()), signal(SignalKind::hangup()))
-        {
-            return tokio::select! {
-                Ok(()) = tokio::signal::ctrl_c() => (),
-                _ = terminate.recv() => (),
-                _ = hangup.recv() => (),
-            };
-        }
-    }
-    if tokio::signal::ctrl_c().await.is_err() {
-        std::future::pending().await
-    }
 }

@@ -1,13 +1,9 @@
 use std::{num::NonZeroUsize, path::PathBuf, process::ExitCode, slice, sync::Arc};
 
-use serde_json::json;
-
-use super::{
-    say,
-    targets::{Targets, interrupt},
-};
+use super::{say, targets::Targets};
 use crate::{
     Error, Result,
+    interrupt::interrupt,
     report::{CaseResult, Status, terminal::printable},
     run::{Worker, with_sites},
     suite::{Selection, Suite},
@@ -27,7 +23,11 @@ pub(super) struct Args {
 
 pub(super) async fn main(args: Args) -> Result<ExitCode> {
     let selection = Selection { cases: vec![args.case], ..Selection::default() };
-    let cases = selection.apply(&Suite::load(&args.paths)?)?;
+    let mut cases = selection.apply(&Suite::load(&args.paths)?)?;
+    // A trace plays one database at a time, where a case that only diffs would be passed over.
+    for case in cases.iter_mut().filter_map(|(case, _)| Arc::get_mut(case)) {
+        case.diff_only = false;
+    }
     let mut plan = args.targets.plan()?;
     plan.race_tries = NonZeroUsize::MIN;
     // A failure to print shows at the next heading or verdict.
@@ -59,7 +59,7 @@ pub(super) async fn main(args: Args) -> Result<ExitCode> {
 }
 
 fn verdict(result: &CaseResult) -> String {
-    let mut text = json!(result.status).as_str().unwrap_or_default().to_owned();
+    let mut text = result.status.to_string();
     let needs = result.missing.iter().map(|capability| format!("needs {capability}"));
     let mismatches = result.failure.iter().flat_map(|failure| {
         failure.mismatches.iter().map(|mismatch| format!("{}: {mismatch}", failure.step))

@@ -24,6 +24,7 @@ fn case(step: Value) -> Value {
 #[case::unwritable_baseline("--baseline case.json/b.json --update-baseline", "cannot write")]
 #[case::unused_schema("--db memory --schema case.json", "--schema would not be tested")]
 #[case::url_as_path("--db memory mysql://root:sesame@127.0.0.1", "put --db or --stack before")]
+#[case::unused_claim("--claim expr.default", "--claim applies only to a stack behind HTTP")]
 #[case::missing_path("nowhere.json", "nowhere.json: ")]
 fn a_slip_costs_no_run(#[case] options: &str, #[case] cause: &str) {
     let text = run(case(json!({"call": "repo.getAllTasks", "expect": []})), options, 2);

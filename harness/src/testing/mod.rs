@@ -8,18 +8,20 @@
 //! }
 //! ```
 
-use std::{
-    collections::{BTreeSet, HashMap},
-    process::ExitCode,
-    sync::Arc,
-};
+#[cfg(test)]
+mod tests;
+mod trials;
 
-use libtest_mimic::{Arguments, Completion, Failed, Trial};
+use std::{process::ExitCode, sync::Arc};
 
+use libtest_mimic::{Arguments, Trial};
+
+use self::trials::{NOTHING_JUDGED, named};
 use crate::{
     Error, Result,
     database::Spec,
-    report::{Breach, CaseResult, Report, Status, terminal},
+    interrupt::interrupt,
+    report::terminal,
     run::{Plan, run_watched},
     suite::{Case, Level, Selection, Suite},
     target::{InProcess, NamedStack},
@@ -143,13 +145,14 @@ impl Tests {
         suite.cases.clear();
         for (case, skipped) in every_case {
             let exclusion = self.exclusion(&case, skipped);
-            if arguments.is_filtered_out(&named(&case).with_ignored_flag(exclusion.is_some())) {
+            // nextest asks with `--exact --ignored` for whatever the listing ignored, and takes
+            // a run of no test for a pass.
+            let is_ignored = exclusion.is_some() || arguments.exact;
+            if arguments.is_filtered_out(&named(&case).with_ignored_flag(is_ignored)) {
                 continue;
             }
             match exclusion.filter(|_| !arguments.ignored && !arguments.include_ignored) {
-                Some(reason) => {
-                    trials.push(decided(&case.id, Ok(Completion::ignored_with(reason))))
-                }
+                Some(reason) => trials.push(trials::ignored(&case, reason)),
                 None => suite.cases.push(case),
             }
         }
@@ -157,153 +160,10 @@ impl Tests {
             let objection = (!trials.is_empty()).then(|| NOTHING_JUDGED.to_owned());
             return Ok((trials, objection));
         }
-        let interrupt = async {
-            if tokio::signal::ctrl_c().await.is_err() {
-                std::future::pending().await
-            }
-        };
-        let report = run_watched(&suite, &Selection::default(), plan, |_, _| (), interrupt).await?;
-        let by_case = report.results.chunk_by(|left, right| left.case == right.case);
-        let divergent = divergent(&report);
-        trials.extend(by_case.map(|results| {
-            let id = results[0].case.as_str();
-            decided(id, verdict(&report, results, divergent.get(id)))
-        }));
+        let report =
+            run_watched(&suite, &Selection::default(), plan, |_, _| (), interrupt()).await?;
+        trials.extend(trials::of(&report));
         trials.sort_by(|left, right| left.name().cmp(right.name()));
-        Ok((trials, objection(&report, arguments)))
-    }
-}
-
-const NOTHING_JUDGED: &str = "no case was judged";
-
-/// A test that is only listed or filtered.
-fn named(case: &Case) -> Trial {
-    decided(&case.id, Err(Failed::without_message()))
-}
-
-fn decided(id: &str, verdict: Result<Completion, Failed>) -> Trial {
-    Trial::ignorable_test(id, move || verdict)
-}
-
-/// By case, the divergences that break the gate.
-fn divergent(report: &Report) -> HashMap<&str, String> {
-    let mut by_case: HashMap<_, String> = HashMap::new();
-    for breach in report.breaches() {
-        if let Breach::Divergence(found) = breach {
-            let answers = serde_json::json!(found.answers);
-            let line = format!(
-                "DIVERGES {} at {}, line {}: {answers}\n",
-                found.operation, found.field, found.line
-            );
-            by_case.entry(found.case.as_str()).or_default().push_str(&terminal::printable(&line));
-        }
-    }
-    by_case
-}
-
-fn verdict(
-    report: &Report,
-    results: &[CaseResult],
-    divergence: Option<&String>,
-) -> Result<Completion, Failed> {
-    let has = |status| results.iter().any(|result| result.status == status);
-    if has(Status::Fail) || has(Status::Error) {
-        Err(terminal::case(report, results).into())
-    } else if let Some(divergence) = divergence {
-        Err(divergence.into())
-    } else if has(Status::Pass) {
-        Ok(Completion::Completed)
-    } else if has(Status::Unsupported) {
-        let missing: BTreeSet<_> =
-            results.iter().flat_map(|result| result.missing.clone()).collect();
-        Ok(Completion::ignored_with(format!(
-            "unsupported: needs {}",
-            Vec::from_iter(missing).join(", ")
-        )))
-    } else {
-        Ok(Completion::ignored_with("inapplicable: meant for another kind of store"))
-    }
-}
-
-fn objection(report: &Report, arguments: &Arguments) -> Option<String> {
-    if !report.complete {
-        return Some(report.problems.join("\n"));
-    }
-    if !report.results.iter().any(|result| result.status.is_judged()) {
-        return Some(NOTHING_JUDGED.to_owned());
-    }
-    // A few chosen cases may well leave one database idle.
-    let idle =
-        report.breaches().into_iter().find(|breach| matches!(breach, Breach::NothingJudged(_)));
-    idle.filter(|_| arguments.filter.is_none()).map(|breach| breach.to_string())
-}
-
-#[cfg(test)]
-mod tests {
-    use jeeflow_reference::spi::async_trait;
-    use serde_json::Value;
-
-    use super::*;
-    use crate::target::{Layer, Next, Store};
-
-    struct ForgetsCopies;
-
-    #[async_trait]
-    impl Layer for ForgetsCopies {
-        async fn call(
-            &self,
-            operation: &str,
-            args: Value,
-            next: Next<'_>,
-        ) -> jeeflow_reference::Result<Value> {
-            match operation {
-                "repo.createCcInstance" => Ok(Value::Null),
-                _ => next.call(operation, args).await,
-            }
-        }
-    }
-
-    fn run(stack: InProcess, filter: &str) -> Result<ExitCode> {
-        let arguments =
-            Arguments { filter: Some(filter.to_owned()), quiet: true, ..Arguments::default() };
-        let log = tempfile::NamedTempFile::new().unwrap();
-        let logfile = log.path().to_str().map(str::to_owned);
-        Tests::new(stack).run_with(&Arguments { logfile, ..arguments })
-    }
-
-    #[cfg(feature = "mysql")]
-    fn without_extension() -> InProcess {
-        InProcess::new(|_| async {
-            Ok(Some(Store::new(Arc::new(jeeflow_reference::storage::MemoryRepository::new()))))
-        })
-    }
-
-    #[test]
-    fn a_faulty_repository_fails_where_a_sound_one_passes() {
-        let faulty = InProcess::new(|context| async move {
-            Ok(Some(Store::bundled(&context).await?.layered(ForgetsCopies)))
-        });
-        assert_eq!(run(InProcess::reference(), "cc/"), Ok(ExitCode::SUCCESS));
-        assert_eq!(run(faulty, "cc/"), Ok(ExitCode::from(101)));
-    }
-
-    #[test]
-    fn a_run_that_judges_nothing_fails() {
-        let lacking = InProcess::new(|_| async { Ok(None) });
-        assert_eq!(run(lacking, "cc/"), Err(Error::Breakdown(NOTHING_JUDGED.to_owned())));
-    }
-
-    #[cfg(feature = "mysql")]
-    #[tokio::test]
-    async fn the_listing_foresees_without_a_server_what_is_unsupported() {
-        let suite = Suite::built_in().unwrap();
-        let mut plan = Plan::new(Vec::new());
-        plan.databases = Spec::parse_list("mysql").unwrap();
-        let runnable = async |stack| {
-            let listed = Tests::new(stack).listing(&suite, &plan).await.unwrap();
-            let runnable = listed.iter().filter(|trial| !trial.has_ignored_flag());
-            runnable.filter(|trial| trial.name().starts_with("enabled/")).count()
-        };
-        assert!(runnable(without_extension()).await < runnable(InProcess::reference()).await);
+        Ok((trials, trials::objection(&report, arguments)))
     }
 }
