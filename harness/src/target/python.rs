@@ -62,6 +62,8 @@ impl Python {
         let args = ["-m", PACKAGE].into_iter().chain(args.iter().map(String::as_str));
         let driver = Driver::new(interpreter, args)
             .env("PYTHONPATH", path.map_err(io::Error::other)?)
+            // The protocol names a SQLite file in UTF-8, whatever the locale.
+            .env("PYTHONUTF8", "1")
             .env("PYTHONIOENCODING", "utf-8")
             // The order of a Python set would otherwise differ between processes, and show as a divergence.
             .env("PYTHONHASHSEED", "0");

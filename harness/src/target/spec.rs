@@ -80,7 +80,29 @@ pub(super) fn split_command(line: &str) -> Result<(String, Vec<String>), &'stati
 
 /// Whether this is a Python interpreter with no script of its own to run.
 fn means_embedded_driver(program: &str, args: &[String]) -> bool {
+    const OPTIONS: [&str; 2] = ["--factory", "--stores"];
     let file = Path::new(program).file_stem().and_then(|stem| stem.to_str());
     matches!(file, Some(PYTHON | "python3"))
-        && args.first().is_none_or(|first| first.starts_with("--factory"))
+        && args.first().is_none_or(|first| OPTIONS.iter().any(|option| first.starts_with(option)))
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case(".venv/bin/python3.12", true)]
+    #[case("python --factory repo.py:make --stores mysql", true)]
+    #[case("python --stores mysql --factory repo.py:make", true)]
+    #[case("python3 driver.py", false)]
+    #[case("node --factory x", false)]
+    fn only_an_interpreter_without_a_script_gets_the_embedded_driver(
+        #[case] line: &str,
+        #[case] is_embedded: bool,
+    ) {
+        let (program, args) = split_command(line).unwrap();
+        assert_eq!(means_embedded_driver(&program, &args), is_embedded);
+    }
 }

@@ -16,7 +16,7 @@ use jeeflow_tck::{
 use rstest::rstest;
 use serde_json::{Value, json};
 
-use crate::support::assert_current;
+use crate::support::{self, assert_current};
 
 const KIT: &str = env!("CARGO_BIN_EXE_jeeflow-tck");
 
@@ -95,6 +95,19 @@ async fn python_gets_the_same_verdicts_over_http_as_through_its_driver(#[case] o
 }
 
 #[test]
+fn python_finds_its_database_in_a_chinese_folder_under_an_ascii_locale() {
+    if !runs("python3", &["-c", "import jeeflow"]) {
+        return;
+    }
+    let folder = tempfile::TempDir::with_prefix("临时 folder").unwrap();
+    let factory = "drivers/python/examples/sqlite_repository.py:make";
+    let stack = format!("mine=python --factory {factory} --stores sqlite");
+    let mut command = support::kit(".");
+    command.envs([("LC_ALL", "C"), ("PYTHONUTF8", "0")]).env("TMPDIR", folder.path());
+    support::printed(command.args(["check-driver", &stack]).output().unwrap(), 0);
+}
+
+#[test]
 fn the_served_reference_outlives_bad_requests() {
     let hello = r#"{"id":3,"op":"hello","args":{"protocol":1}}"#;
     let input = format!("noise\n{{\"id\":2,\"op\":\"nothing\",\"args\":{{}}}}\n{hello}\n");
@@ -142,7 +155,7 @@ fn trace_shows_each_request_with_its_reply(#[case] stack: String, #[case] first:
     let folder = tempfile::TempDir::new().unwrap();
     let file = folder.path().join("case.json");
     let step = json!({"call": "repo.findTaskActors", "args": {"taskId": "7"}, "expect": ["ann"]});
-    let case = json!({"id": "a", "title": "Ann acts", "rules": ["cc.dedup"], "steps": [step]});
+    let case = json!({"id": "a", "title": "Ann acts", "rules": ["cc.dedup"], "diffOnly": true, "steps": [step]});
     fs::write(&file, case.to_string()).unwrap();
     let args = ["trace", "a", file.to_str().unwrap(), "--db", "memory", "--stack", &stack];
     let (code, printed) = kit(&args, "");
