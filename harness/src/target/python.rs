@@ -49,8 +49,11 @@ pub(super) struct Python {
 impl Python {
     /// Unpacks the driver into a folder that lasts as long as the stack.
     pub fn new(interpreter: &str, args: &[String]) -> Result<Self> {
-        Self::unpack(interpreter, args)
-            .map_err(|cause| Error::Breakdown(format!("cannot unpack the Python driver: {cause}")))
+        Self::unpack(interpreter, args).map_err(|cause| {
+            Error::Breakdown(format!(
+                "cannot unpack the Python driver: {cause}. Point TMPDIR at a writable directory"
+            ))
+        })
     }
 
     fn unpack(interpreter: &str, args: &[String]) -> io::Result<Self> {
