@@ -19,7 +19,7 @@ use libtest_mimic::{Arguments, Trial};
 use self::trials::{NOTHING_JUDGED, named};
 use crate::{
     Error, Result,
-    database::Spec,
+    database::{Spec, is_compiled_in},
     interrupt::interrupt,
     report::terminal,
     run::{Plan, run_watched},
@@ -110,10 +110,12 @@ impl Tests {
         for spec in &plan.databases {
             match self.stack.foresee(spec.kind()).await {
                 Ok(None) => {
-                    return Err(Error::Input(format!(
-                        "the stack has no {} repository",
-                        spec.kind()
-                    )));
+                    let kind = spec.kind();
+                    return Err(Error::Input(if is_compiled_in(kind) {
+                        format!("the stack has no {kind} repository")
+                    } else {
+                        format!("{kind} needs the kit's cargo feature `{kind}`")
+                    }));
                 }
                 found => foreseen.push((spec.kind(), found.ok().flatten())),
             }
