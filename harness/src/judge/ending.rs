@@ -24,7 +24,10 @@ impl Ending {
         Ok(Self {
             may_succeed,
             may_be_refused,
-            matcher: written.as_ref().map(|written| scope.matcher(written)).transpose()?,
+            matcher: written
+                .as_ref()
+                .map(|written| scope.matcher(&written.unpack()))
+                .transpose()?,
         })
     }
 

@@ -47,7 +47,7 @@ impl Volatile {
     /// For a time derived from the present, the least and the most that can have been added to it.
     pub(super) fn shift(&self, token: &str) -> Option<(TimeDelta, TimeDelta)> {
         let time = token.parse::<Time>().ok()?.naive();
-        let is_fixed = !self.case.host["clock"].is_null() || self.case.literals.contains(token);
+        let is_fixed = self.case.stops_clock || self.case.literals.contains(token);
         // A time cut or rounded to whole seconds can lie a second either side of the playing.
         let (least, most) = (
             time - self.ended.naive() - TimeDelta::seconds(1),

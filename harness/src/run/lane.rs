@@ -4,7 +4,7 @@ use std::{
     time::Duration,
 };
 
-use super::{Site, player::Player};
+use super::{Site, player::Player, subject::Subject};
 use crate::{
     Error, Result,
     database::{Drift, Scratch},
@@ -67,10 +67,11 @@ impl Lane {
             Some(scratch) => scratch,
             None => self.site.scratch(case.drift).await?,
         };
-        let mut player =
-            Player::new(case, &self.site, session.as_mut(), &mut scratch, self.timeout);
+        let (site, timeout) = (&*self.site, self.timeout);
+        let subject = Subject { site, session: session.as_mut(), scratch: &mut scratch, timeout };
+        let mut player = Player::new(case, subject);
         player.play().await?;
-        let tables = if keep_tables { player.tables().await? } else { BTreeMap::new() };
+        let tables = if keep_tables { player.subject.tables().await? } else { BTreeMap::new() };
         let transcript = player.finish(tables);
         // Clearing now also proves that the server outlived the case, so that its death is never taken
         // for the stack's refusal or the stack's fault.

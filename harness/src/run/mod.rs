@@ -3,6 +3,7 @@
 mod lane;
 mod player;
 mod site;
+mod subject;
 mod worker;
 
 use std::{

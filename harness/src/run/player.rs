@@ -1,30 +1,24 @@
 //! Plays one case's steps on one session, until one is not as expected.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, sync::Arc};
 
-use jeeflow_reference::{model::Time, spi::Clock};
+use jeeflow_reference::model::Time;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::Site;
+use super::subject::Subject;
 use crate::{
     Error, Result,
-    database::{Row, Scratch, Table},
+    database::{Row, Table},
     expect::{Captures, Scope},
     judge::{Ending, Transcript, Volatile, open_envelope},
     operations::{
         Answer, Call, Outcome,
-        capability::EXTENSION,
         host::Host,
-        session::{
-            Begin, Commit, Declared, Flow, Plant, Race, ReadJournal, ReadRows, Reset, Rollback,
-            SetClock,
-        },
+        session::{Begin, Commit, Declared, Flow, Race, ReadJournal, Reset, Rollback, SetClock},
     },
     report::{Exchange, Phase},
-    suite::{Action, Case, Expectation, Request, Step},
-    target::Session,
-    zone,
+    suite::{Action, Case, Expectation, Packed, Request, Step},
 };
 
 /// The name of the step that follows an `atomic` call.
@@ -32,10 +26,7 @@ pub(crate) const AFTER_REFUSAL: &str = "tables changed by a refused call";
 
 pub(super) struct Player<'a> {
     case: &'a Arc<Case>,
-    site: &'a Site,
-    session: &'a mut dyn Session,
-    scratch: &'a mut Scratch,
-    timeout: Duration,
+    pub subject: Subject<'a>,
     transcript: Transcript,
     captures: Captures,
     journal: Vec<Value>,
@@ -46,24 +37,14 @@ pub(super) struct Player<'a> {
 }
 
 impl<'a> Player<'a> {
-    pub fn new(
-        case: &'a Arc<Case>,
-        site: &'a Site,
-        session: &'a mut dyn Session,
-        scratch: &'a mut Scratch,
-        timeout: Duration,
-    ) -> Self {
-        let started = zone::clock(site.profile.utc_offset_minutes).now();
-        let private =
-            scratch.address().name.iter().chain(&scratch.address().password).cloned().collect();
-        let transcript = Transcript::new(Volatile::new(Arc::clone(case), started, private));
+    pub fn new(case: &'a Arc<Case>, subject: Subject<'a>) -> Self {
+        let address = subject.scratch.address();
+        let private = address.name.iter().chain(&address.password).cloned().collect();
+        let transcript = Transcript::new(Volatile::new(Arc::clone(case), subject.now(), private));
         let (captures, journal) = Default::default();
         Self {
             case,
-            site,
-            session,
-            scratch,
-            timeout,
+            subject,
             transcript,
             captures,
             journal,
@@ -78,35 +59,18 @@ impl<'a> Player<'a> {
         let host: Host = self.typed(self.data(&case.host)?)?;
         self.fixed_time = host.clock;
         let keeps_journal = !host.record.is_empty();
-        self.demand::<Value>(&Reset { database: self.scratch.address().clone(), host }.call())
-            .await?;
+        let database = self.subject.scratch.address().clone();
+        self.subject.demand::<Value>(&Reset { database, host }.call()).await?;
         self.steps(&case.setup).await?;
         if keeps_journal {
-            self.demand::<Value>(&ReadJournal {}.call()).await?;
+            self.subject.demand::<Value>(&ReadJournal {}.call()).await?;
         }
         self.phase = Phase::Steps;
         self.steps(&case.steps).await
     }
 
-    /// The tables, as far as they can be seen.
-    pub async fn tables(&mut self) -> Result<BTreeMap<Table, Vec<Row>>> {
-        if self.site.target.kind.is_sql() {
-            return self.scratch.snapshot().await;
-        }
-        let mut tables = BTreeMap::new();
-        for table in Table::WORKFLOW {
-            if self.site.has(ReadRows::NAME)
-                && (!table.is_of_extension() || self.site.has(EXTENSION))
-            {
-                tables.insert(table, self.rows(table).await?);
-            }
-        }
-        Ok(tables)
-    }
-
     pub fn finish(mut self, tables: BTreeMap<Table, Vec<Row>>) -> Transcript {
-        let ended = zone::clock(self.site.profile.utc_offset_minutes).now();
-        self.transcript.volatile.close(ended, self.captures);
+        self.transcript.volatile.close(self.subject.now(), self.captures);
         Transcript { tables, ..self.transcript }
     }
 
@@ -126,17 +90,18 @@ impl<'a> Player<'a> {
                 self.call(request, *outside, expectation).await
             }
             Action::Call { request, outside, atomic: true, expectation } => {
-                let before = self.tables().await?;
+                let before = self.subject.tables().await?;
                 self.call(request, *outside, expectation).await?;
                 self.check_refusal(before).await
             }
             Action::Table { table, filter, expect } => {
-                let rows = self.rows(*table).await?.into_iter().map(Value::Object).collect();
+                let rows =
+                    self.subject.rows(*table).await?.into_iter().map(Value::Object).collect();
                 self.conclude_list(&format!("table {table}"), rows, filter, expect)
             }
             Action::Plant { table, rows } => self.plant(*table, self.data(rows)?).await,
             Action::Journal { filter, expect } => {
-                let entries: Vec<Value> = self.demand(&ReadJournal {}.call()).await?;
+                let entries: Vec<Value> = self.subject.demand(&ReadJournal {}.call()).await?;
                 self.journal.extend(entries);
                 self.conclude_list("journal", self.journal.clone(), filter, expect)
             }
@@ -157,7 +122,7 @@ impl<'a> Player<'a> {
         if call.op == SetClock::NAME {
             self.fixed_time = Some(self.typed::<SetClock>(args.clone())?.time);
         }
-        let answer = self.ask(&Call { outside, ..call }).await?;
+        let answer = self.subject.ask(&Call { outside, ..call }).await?;
         self.conclude(&request.name, args, seen_by(request, answer), expectation)
     }
 
@@ -167,7 +132,7 @@ impl<'a> Player<'a> {
         match self.transcript.entries.last().map(|entry| &entry.exchange.answer.outcome) {
             _ if self.transcript.stumble.is_some() => return Ok(()),
             Some(Outcome::Error(_)) => {
-                let after = self.tables().await?;
+                let after = self.subject.tables().await?;
                 changed.extend(before.keys().filter(|table| before.get(table) != after.get(table)));
             }
             _ => {}
@@ -176,21 +141,13 @@ impl<'a> Player<'a> {
             AFTER_REFUSAL,
             json!({}),
             Outcome::Value(json!(changed)).into(),
-            &Expectation::Success(Some(json!([]))),
+            &Expectation::Success(Some(Packed::new(&json!([])))),
         )
     }
 
     async fn plant(&mut self, table: Table, written: Value) -> Result<()> {
-        let rows: Vec<Row> = self.typed(written.clone())?;
-        if self.site.target.kind.is_sql() {
-            // The case was checked, so a refusal means that the user's own DDL has no room for these rows.
-            self.scratch
-                .plant(table, &rows)
-                .await
-                .map_err(|cause| Error::Breakdown(cause.to_string()))?;
-        } else {
-            self.demand::<Value>(&Plant { table, rows }.call()).await?;
-        }
+        let rows = self.typed(written.clone())?;
+        self.subject.plant(table, rows).await?;
         self.conclude(
             &format!("plant {table}"),
             written,
@@ -206,7 +163,7 @@ impl<'a> Player<'a> {
         expectation: &Expectation,
     ) -> Result<()> {
         let line = self.line;
-        let begun = self.ask(&Begin {}.call()).await?;
+        let begun = self.subject.ask(&Begin {}.call()).await?;
         self.conclude(Begin::NAME, json!({}), begun, &Expectation::Success(None))?;
         if self.transcript.stumble.is_some() {
             return Ok(());
@@ -215,14 +172,14 @@ impl<'a> Player<'a> {
         self.line = line;
         let has_stumbled = self.transcript.stumble.is_some();
         let end = if commit && !has_stumbled { Commit {}.call() } else { Rollback {}.call() };
-        let ended = self.ask(&end).await?;
+        let ended = self.subject.ask(&end).await?;
         if has_stumbled { Ok(()) } else { self.conclude(&end.op, json!({}), ended, expectation) }
     }
 
     async fn race(&mut self, requests: &[Request], succeed: usize) -> Result<()> {
         let (calls, args): (Vec<_>, Vec<_>) =
             requests.iter().map(|request| self.call_for(request)).collect::<Result<_>>()?;
-        let answers: Vec<Answer> = self.demand(&Race { calls }.call()).await?;
+        let answers: Vec<Answer> = self.subject.demand(&Race { calls }.call()).await?;
         if answers.len() != requests.len() {
             let (op, given, asked) = (Race::NAME, answers.len(), requests.len());
             return Err(Error::Breakdown(format!("{op} gave {given} answers to {asked} calls")));
@@ -244,7 +201,7 @@ impl<'a> Player<'a> {
             "race",
             args.into(),
             Outcome::Value(tally).into(),
-            &Expectation::Success(Some(expect)),
+            &Expectation::Success(Some(Packed::new(&expect))),
         )
     }
 
@@ -262,45 +219,15 @@ impl<'a> Player<'a> {
         Ok((call, args))
     }
 
-    async fn rows(&mut self, table: Table) -> Result<Vec<Row>> {
-        if self.site.target.kind.is_sql() {
-            self.scratch.read(table).await
-        } else {
-            self.demand(&ReadRows { table }.call()).await
-        }
-    }
-
-    async fn ask(&mut self, call: &Call) -> Result<Answer> {
-        let Ok(answer) = tokio::time::timeout(self.timeout, self.session.call(call)).await else {
-            let last_words =
-                self.session.last_words().map(|words| format!("\n{words}")).unwrap_or_default();
-            return Err(Error::Breakdown(format!(
-                "no answer to {} within {:?}{last_words}",
-                call.op, self.timeout
-            )));
-        };
-        answer
-    }
-
-    /// A call that the kit makes for its own ends. Its failure says nothing of any rule.
-    async fn demand<T: DeserializeOwned>(&mut self, call: &Call) -> Result<T> {
-        let failed = |cause: String| Error::Breakdown(format!("{} failed: {cause}", call.op));
-        match self.ask(call).await?.outcome {
-            Outcome::Value(value) => {
-                serde_json::from_value(value).map_err(|cause| failed(cause.to_string()))
-            }
-            Outcome::Error(cause) | Outcome::Crash(cause) => Err(failed(cause)),
-        }
-    }
-
     fn conclude_list(
         &mut self,
         step: &str,
         mut items: Vec<Value>,
-        filter: &Value,
-        expect: &Value,
+        filter: &Packed,
+        expect: &Packed,
     ) -> Result<()> {
-        let (filter, shown) = self.scope().matcher(filter).map_err(|cause| self.flawed(cause))?;
+        let (filter, shown) =
+            self.scope().matcher(&filter.unpack()).map_err(|cause| self.flawed(cause))?;
         items.retain(|item| filter.accepts(item));
         self.conclude(
             step,
@@ -326,14 +253,12 @@ impl<'a> Player<'a> {
     }
 
     fn scope(&self) -> Scope<'_> {
-        let now = self
-            .fixed_time
-            .unwrap_or_else(|| zone::clock(self.site.profile.utc_offset_minutes).now());
+        let now = self.fixed_time.unwrap_or_else(|| self.subject.now());
         Scope { captures: &self.captures, now }
     }
 
-    fn data(&self, written: &Value) -> Result<Value> {
-        self.scope().data(written).map_err(|cause| self.flawed(cause))
+    fn data(&self, written: &Packed) -> Result<Value> {
+        self.scope().data(&written.unpack()).map_err(|cause| self.flawed(cause))
     }
 
     fn typed<T: DeserializeOwned>(&self, value: Value) -> Result<T> {

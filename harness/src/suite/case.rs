@@ -1,8 +1,6 @@
 use std::collections::{BTreeSet, HashSet};
 
-use serde_json::Value;
-
-use super::Level;
+use super::{Level, Packed};
 use crate::{
     database::{Drift, Kind, Table},
     operations::Operation,
@@ -25,7 +23,9 @@ pub struct Case {
     /// Whether it makes calls race.
     pub races: bool,
     pub(crate) diff_only: bool,
-    pub(crate) host: Value,
+    pub(crate) host: Packed,
+    /// Whether its host starts with a clock that stands still.
+    pub(crate) stops_clock: bool,
     pub(crate) drift: Option<Drift>,
     pub(crate) setup: Vec<Step>,
     pub(crate) steps: Vec<Step>,
@@ -69,9 +69,9 @@ pub(crate) struct Step {
 
 pub(crate) enum Action {
     Call { request: Request, outside: bool, atomic: bool, expectation: Expectation },
-    Table { table: Table, filter: Value, expect: Value },
-    Plant { table: Table, rows: Value },
-    Journal { filter: Value, expect: Value },
+    Table { table: Table, filter: Packed, expect: Packed },
+    Plant { table: Table, rows: Packed },
+    Journal { filter: Packed, expect: Packed },
     Transaction { commit: bool, steps: Vec<Step>, expectation: Expectation },
     Race { requests: Vec<Request>, succeed: usize },
 }
@@ -82,12 +82,12 @@ pub(crate) struct Request {
     pub operation: &'static Operation,
     /// The action, if the step looks inside its envelope.
     pub action: Option<&'static str>,
-    pub args: Value,
+    pub args: Packed,
 }
 
 /// How a call must end, with a matcher for its value or its message.
 pub(crate) enum Expectation {
-    Success(Option<Value>),
-    Refusal(Option<Value>),
-    Either(Option<Value>),
+    Success(Option<Packed>),
+    Refusal(Option<Packed>),
+    Either(Option<Packed>),
 }

@@ -3,18 +3,22 @@
 use serde_json::Value;
 
 use super::{
-    Case, Level, Rule, all_or_every_error,
+    Case, Level, Rule,
+    actions::stand_in_data,
+    all_or_every_error,
     examples::{self, Filler, overlaid},
     format::{Params, WrittenCase},
     library::Library,
     needs::Needs,
+    packed::Packer,
     sources::Source,
-    steps::{self, StepCompiler},
+    steps::StepCompiler,
 };
 use crate::{Result, expect::is_absent, suggest};
 
 pub(super) fn file(source: &Source, library: &Library) -> Result<Vec<Case>> {
-    let compiler = Compiler { source, library, filler: Filler::default() };
+    let compiler =
+        Compiler { source, library, filler: Filler::default(), packer: Packer::default() };
     let mut count = 0;
     let cases = source.group.cases.iter().enumerate().map(|(index, written)| {
         let path = if source.is_single { String::new() } else { format!("/cases/{index}") };
@@ -46,6 +50,7 @@ pub(super) struct Compiler<'a> {
     pub source: &'a Source,
     pub library: &'a Library,
     pub filler: Filler,
+    pub packer: Packer,
 }
 
 impl Compiler<'_> {
@@ -70,10 +75,9 @@ impl Compiler<'_> {
         let mut host = without_absent(fill(&overlaid(&group.host, &case.host).into())?);
         let host_path =
             if case.host.is_empty() { "/host".to_owned() } else { format!("{path}/host") };
-        needs.host(&file.decode(
-            &host_path,
-            &steps::stand_in_data(&host).map_err(|cause| at("host", cause))?,
-        )?);
+        needs.host(
+            &file.decode(&host_path, &stand_in_data(&host).map_err(|cause| at("host", cause))?)?,
+        );
 
         let mut compiler = StepCompiler::new(self, params, needs);
         let shared_setup: Vec<_> = group.setup.iter().map(fill).collect::<Result<_>>()?;
@@ -113,7 +117,8 @@ impl Compiler<'_> {
             line: file.line(path),
             races: needs.races,
             diff_only: case.diff_only,
-            host,
+            stops_clock: !host["clock"].is_null(),
+            host: self.packer.pack(&host),
             drift: case.drift,
             setup,
             steps,

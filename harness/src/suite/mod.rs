@@ -1,5 +1,6 @@
 //! Case files, and the rules and cases loaded from them.
 
+mod actions;
 mod case;
 mod compile;
 mod examples;
@@ -8,7 +9,9 @@ mod flows;
 mod format;
 mod library;
 mod needs;
+mod packed;
 mod rule;
+mod schema;
 mod selection;
 mod sources;
 mod steps;
@@ -19,9 +22,11 @@ pub use case::Case;
 pub(crate) use case::{Action, Expectation, Request, Step};
 #[cfg(feature = "cli")]
 pub(crate) use flows::built_in_flows;
-pub use format::schema;
 use library::Library;
+pub(crate) use packed::Packed;
+use rayon::prelude::*;
 pub use rule::{Level, Rule};
+pub use schema::schema;
 pub use selection::Selection;
 use sources::Source;
 #[cfg(feature = "cli")]
@@ -73,12 +78,10 @@ impl Suite {
     fn from_sources(sources: Vec<Source>) -> Result<Self> {
         let mut library = Library::built_in()?.clone();
         library.override_with(&sources)?;
-        let mut cases = Vec::new();
-        for in_file in
-            all_or_every_error(sources.iter().map(|source| compile::file(source, &library)))?
-        {
-            cases.extend(in_file.into_iter().map(Arc::new));
-        }
+        let compiled: Vec<_> =
+            sources.into_par_iter().map(|source| compile::file(&source, &library)).collect();
+        let mut cases: Vec<_> =
+            all_or_every_error(compiled)?.into_iter().flatten().map(Arc::new).collect();
         cases.sort_by(|left, right| left.id.cmp(&right.id));
         if let Some([first, second]) =
             cases.array_windows().find(|[first, second]| first.id == second.id)
@@ -105,7 +108,7 @@ impl Case {
 }
 
 /// Collects results, so that one run names what is wrong in every file and not only in the first.
-fn all_or_every_error<T>(results: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
+fn all_or_every_error<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
     let (mut values, mut errors) = (Vec::new(), Vec::new());
     for result in results {
         match result {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, File, include_dir};
+use rayon::prelude::*;
 use serde_json::Value;
 use walkdir::WalkDir;
 
@@ -77,10 +78,11 @@ pub(super) fn built_in_mentioning(id: &str) -> Result<Vec<Source>> {
 }
 
 fn parse_all<'a>(files: impl Iterator<Item = &'a File<'a>>) -> Result<Vec<Source>> {
-    all_or_every_error(files.map(|file| {
+    let parsed = Vec::from_iter(files).into_par_iter().map(|file| {
         let name = format!("cases/{}", file.path().display()).replace('\\', "/");
         Source::parse(&name, file.contents_utf8().unwrap_or_default())
-    }))
+    });
+    all_or_every_error(parsed.collect::<Vec<_>>())
 }
 
 pub(super) fn on_disk(paths: &[PathBuf]) -> Result<Vec<Source>> {
@@ -100,9 +102,8 @@ pub(super) fn on_disk(paths: &[PathBuf]) -> Result<Vec<Source>> {
     }
     let mut seen = std::collections::HashSet::new();
     files.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
-    all_or_every_error(
-        files.into_iter().map(|path| Source::new(JsonFile::read(&path)?, Some(path))),
-    )
+    let parsed = files.into_par_iter().map(|path| Source::new(JsonFile::read(&path)?, Some(path)));
+    all_or_every_error(parsed.collect::<Vec<_>>())
 }
 
 fn check_exists(path: &Path) -> Result<()> {
