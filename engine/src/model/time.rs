@@ -1,9 +1,15 @@
-use std::{fmt, str::FromStr};
+use std::{fmt, str::FromStr, sync::LazyLock};
 
-use chrono::{NaiveDate, NaiveDateTime, NaiveTime, SubsecRound};
+use chrono::{
+    NaiveDate, NaiveDateTime, NaiveTime, SubsecRound,
+    format::{self, Item, Parsed, StrftimeItems},
+};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::Error;
+
+static FORMAT: LazyLock<Vec<Item>> =
+    LazyLock::new(|| StrftimeItems::new("%Y-%m-%d %H:%M:%S%.f").collect());
 
 /// A local time without a zone, as the tables hold it: `yyyy-MM-dd HH:mm:ss[.SSS]`.
 ///
@@ -43,7 +49,9 @@ impl FromStr for Time {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let trimmed = text.trim();
-        NaiveDateTime::parse_from_str(&trimmed.replacen('T', " ", 1), "%Y-%m-%d %H:%M:%S%.f")
+        let mut parsed = Parsed::new();
+        format::parse(&mut parsed, &trimmed.replacen('T', " ", 1), FORMAT.iter())
+            .and_then(|()| parsed.to_naive_datetime_with_offset(0))
             .or_else(|_| trimmed.parse::<NaiveDate>().map(|day| day.and_time(NaiveTime::MIN)))
             .map(Self::from)
             .map_err(|_| Error::invalid(format!("时间格式非法: {text}")))

@@ -1,6 +1,11 @@
 //! Who counts as a person: trimmed, never blank, compared exactly.
 
-use std::{borrow::Cow, collections::HashSet, fmt, ops::Deref};
+use std::{
+    borrow::Cow,
+    collections::{BTreeSet, HashSet},
+    fmt,
+    ops::Deref,
+};
 
 use serde_json::Value;
 
@@ -99,13 +104,10 @@ pub fn newcomers<'a, S: AsRef<str>>(
     present: impl IntoIterator<Item = &'a str>,
     actors: &'a [S],
 ) -> Vec<String> {
-    let mut seen: HashSet<&str> = present.into_iter().collect();
-    actors
-        .iter()
-        .filter_map(|actor| named(actor.as_ref()))
-        .filter(|actor| seen.insert(actor))
-        .map(str::to_owned)
-        .collect()
+    let mut named = actors.iter().filter_map(|actor| named(actor.as_ref())).peekable();
+    let present = named.peek().map(|_| present).into_iter().flatten();
+    let mut seen = BTreeSet::from_iter(present);
+    named.filter(|actor| seen.insert(actor)).map(str::to_owned).collect()
 }
 
 /// The stored values that removing `actors` deletes: each as given, and trimmed. Blanks match nothing.

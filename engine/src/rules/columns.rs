@@ -45,6 +45,8 @@ pub(crate) trait Record: Default + Send + Sync + 'static {
     fn id_and_audit_mut(&mut self) -> (&mut Id, &mut Audit);
     /// The field behind `COLUMNS[index]`.
     fn field(&self, index: usize) -> &dyn Field;
+    /// The first answer that `test` gives for a column and its field.
+    fn find_in_fields<T>(&self, test: impl Fn(&Column, &dyn Field) -> Option<T>) -> Option<T>;
     /// A copy of what the row holds, so without tasks or actors.
     fn row(&self) -> Self;
     /// This row, as an update of `stored` leaves it.

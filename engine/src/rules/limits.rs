@@ -27,15 +27,12 @@ pub fn is_storable_time(time: Time) -> bool {
 
 /// Refuses a record if one of the columns that `written` picks does not fit.
 pub(crate) fn check<R: Record>(record: &R, written: impl Fn(&Column) -> bool) -> Result<()> {
-    for (index, column) in R::COLUMNS.iter().enumerate() {
-        if column.kind != Kind::Integer
-            && written(column)
-            && let Some(fault) = fault_of(record.field(index), column.kind)
-        {
-            return Err(Error::invalid(format!("{}.{} {fault}", R::TABLE, column.name)));
-        }
-    }
-    Ok(())
+    let refusal = record.find_in_fields(|column, field| {
+        let is_checked = column.kind != Kind::Integer && written(column);
+        let fault = is_checked.then(|| fault_of(field, column.kind))??;
+        Some(Error::invalid(format!("{}.{} {fault}", R::TABLE, column.name)))
+    });
+    refusal.map_or(Ok(()), Err)
 }
 
 fn fault_of(field: &dyn Field, kind: Kind) -> Option<String> {

@@ -49,6 +49,14 @@ macro_rules! table {
                 [$(&self.$($field).+ as &dyn Field),*][index]
             }
 
+            fn find_in_fields<T>(
+                &self,
+                test: impl Fn(&Column, &dyn Field) -> Option<T>,
+            ) -> Option<T> {
+                let fields = [$(&self.$($field).+ as &dyn Field),*];
+                Self::COLUMNS.iter().zip(fields).find_map(|(column, field)| test(column, field))
+            }
+
             fn row(&self) -> Self {
                 let mut row = Self::default();
                 $(row.$($field).+.clone_from(&self.$($field).+);)*

@@ -117,7 +117,7 @@ impl<'a> Run<'a> {
         }
         self.context.remove(SUBMIT_TYPE);
         for (key, value) in &args {
-            self.context.insert(key.clone(), value.clone());
+            variables::set(&mut self.context, key, value);
             if variables::outlives_task(key) {
                 self.keep(key, value);
             }

@@ -95,10 +95,7 @@ impl<'a> Run<'a> {
 
     /// Sets a variable of the instance. An unchanged value costs no write.
     pub fn keep(&mut self, key: &str, value: &Value) {
-        if self.instance.variables.get(key) != Some(value) {
-            self.instance.variables.insert(key.to_owned(), value.clone());
-            self.changes.instance = true;
-        }
+        self.changes.instance |= variables::set(&mut self.instance.variables, key, value);
     }
 
     /// A row of any node, not yet added to the instance.

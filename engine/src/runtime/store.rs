@@ -13,18 +13,16 @@ use crate::{
 impl Run<'_> {
     /// Writes what changed, then copies the instance to `copies`.
     pub async fn store(mut self, copies: &[String]) -> Result<()> {
-        let repository = self.engine.repository();
         self.add_agents().await;
         if self.engine.0.transactions.is_none() {
             self.check_fit(copies)?;
         }
         // New tasks go first: if a write fails with nothing to roll it back, no work has vanished.
         self.save_new_tasks().await?;
-        if let Some(finished) = &self.changes.finished {
-            repository.update_task(&self.instance.tasks[finished.place]).await?;
-        }
         if self.changes.instance || !self.changes.abandoned.is_empty() {
             self.update_instance().await?;
+        } else if let Some(finished) = &self.changes.finished {
+            self.engine.repository().update_task(&self.instance.tasks[finished.place]).await?;
         }
         self.raise_events();
         self.action.copy_locked(self.instance.id, self.operator, copies).await?;
@@ -60,10 +58,17 @@ impl Run<'_> {
     async fn update_instance(&mut self) -> Result<()> {
         self.instance.audit.touch(self.operator, self.now);
         let finished = self.changes.finished.iter().map(|finished| &finished.place);
-        let closed = finished.chain(&self.changes.abandoned);
-        let closed = closed.map(|&place| self.instance.tasks[place].clone()).collect();
-        let all = mem::replace(&mut self.instance.tasks, closed);
-        self.engine.repository().update_instance(self.instance).await?;
+        let places = Vec::from_iter(finished.chain(&self.changes.abandoned).copied());
+        let mut all = mem::take(&mut self.instance.tasks);
+        self.instance.tasks.extend(places.iter().map(|&place| mem::take(&mut all[place])));
+        let (repository, instance) = (self.engine.repository(), &*self.instance);
+        match self.changes.finished {
+            Some(_) => repository.update_task_and_instance(&instance.tasks[0], instance).await?,
+            None => repository.update_instance(instance).await?,
+        }
+        for (place, task) in places.into_iter().zip(self.instance.tasks.drain(..)) {
+            all[place] = task;
+        }
         self.instance.tasks = all;
         Ok(())
     }

@@ -46,6 +46,16 @@ pub fn is_refusal(submit_type: i64) -> bool {
     matches!(submit_type, REJECT | ROLLBACK | BACK_TO_FIRST | DISAGREE)
 }
 
+/// Sets a variable, and tells whether that changed it.
+pub fn set(variables: &mut Variables, key: &str, value: &Value) -> bool {
+    match variables.get_mut(key) {
+        Some(present) if present == value => return false,
+        Some(present) => present.clone_from(value),
+        None => drop(variables.insert(key.to_owned(), value.clone())),
+    }
+    true
+}
+
 /// The people whom one argument names.
 pub fn people(args: &Variables, key: &str) -> Vec<String> {
     args.get(key).map(actor::from_argument).unwrap_or_default()

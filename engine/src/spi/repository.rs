@@ -89,6 +89,11 @@ pub trait Repository: Send + Sync {
     }
     /// Updates a task and leaves its actor rows.
     async fn update_task(&self, task: &Task) -> Result<()>;
+    /// Updates a task, and then its instance, which carries it. Override it to write the task once.
+    async fn update_task_and_instance(&self, task: &Task, instance: &Instance) -> Result<()> {
+        self.update_task(task).await?;
+        self.update_instance(instance).await
+    }
     /// An instance's open tasks, of the given nodes if any are given.
     async fn find_doing_tasks(&self, instance_id: Id, task_names: &[String]) -> Result<Vec<Task>>;
     /// An instance's finished tasks, of the given nodes if any are given.

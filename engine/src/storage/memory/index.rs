@@ -1,6 +1,13 @@
 //! The two shapes of secondary index.
 
-use std::collections::{BTreeMap, HashMap, btree_map::Entry};
+use std::{
+    borrow::Borrow,
+    collections::{BTreeMap, btree_map::Entry},
+    hash::Hash,
+};
+
+use foldhash::HashMap;
+use smallvec::SmallVec;
 
 use crate::model::Id;
 
@@ -26,38 +33,60 @@ fn count<V: Ord>(entries: &mut Counted<V>, change: Change, value: V) {
     }
 }
 
-/// The ids of the rows that refer to a parent row.
+/// The ids of the few rows that refer to a parent row. An update in progress repeats one.
 #[derive(Default)]
-pub(super) struct ByParent(Counted<(Id, Id)>);
+pub(super) struct ByParent(HashMap<Id, SmallVec<[Id; 2]>>);
 
 impl ByParent {
     pub fn apply(&mut self, change: Change, parent: Id, child: Id) {
-        count(&mut self.0, change, (parent, child));
+        let children = self.0.entry(parent).or_default();
+        // Ids rise, so the place is nearly always at the end.
+        match (change, children.binary_search(&child)) {
+            (Change::Add, Ok(place) | Err(place)) => children.insert(place, child),
+            (Change::Remove, Ok(place)) => drop(children.remove(place)),
+            (Change::Remove, Err(_)) => {}
+        }
+        if children.is_empty() {
+            self.0.remove(&parent);
+        }
     }
 
     /// The children of `parent`, least first.
     pub fn of(&self, parent: Id) -> impl DoubleEndedIterator<Item = Id> {
-        self.0.range((parent, Id(i64::MIN))..=(parent, Id(i64::MAX))).map(|(&(_, child), _)| child)
+        self.0.get(&parent).map_or(&[][..], SmallVec::as_slice).iter().copied()
     }
 }
 
-/// Sorted entries under a name.
+/// Sorted entries under a key, of which there may be very many.
 #[derive(Default)]
-pub(super) struct ByName<V = Id> {
-    names: HashMap<String, Counted<V>>,
+pub(super) struct ByKey<K, V = Id> {
+    keys: HashMap<K, Counted<V>>,
     none: Counted<V>,
 }
 
-impl<V: Ord + Copy> ByName<V> {
-    pub fn apply(&mut self, change: Change, name: &str, value: V) {
-        match self.names.get_mut(name) {
+pub(super) type ByName<V = Id> = ByKey<String, V>;
+
+impl<K: Hash + Eq, V: Ord + Copy> ByKey<K, V> {
+    pub fn apply<Q>(&mut self, change: Change, key: &Q, value: V)
+    where
+        K: Borrow<Q>,
+        Q: Hash + Eq + ToOwned<Owned = K> + ?Sized,
+    {
+        match self.keys.get_mut(key) {
             Some(entries) => count(entries, change, value),
-            None => count(self.names.entry(name.to_owned()).or_default(), change, value),
+            None => count(self.keys.entry(key.to_owned()).or_default(), change, value),
         }
     }
 
-    /// The entries under `name`, greatest first.
-    pub fn of<'a>(&'a self, name: &str) -> impl ExactSizeIterator<Item = V> + Clone + use<'a, V> {
-        self.names.get(name).unwrap_or(&self.none).keys().rev().copied()
+    /// The entries under `key`, greatest first.
+    pub fn of<'a, Q>(
+        &'a self,
+        key: &Q,
+    ) -> impl ExactSizeIterator<Item = V> + Clone + use<'a, K, V, Q>
+    where
+        K: Borrow<Q>,
+        Q: Hash + Eq + ?Sized,
+    {
+        self.keys.get(key).unwrap_or(&self.none).keys().rev().copied()
     }
 }

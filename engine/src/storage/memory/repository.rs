@@ -59,7 +59,7 @@ impl Repository for MemoryRepository {
     }
 
     async fn has_instances_by_define_id(&self, id: Id) -> Result<bool> {
-        self.read(|tables| tables.instances_by_define.of(id).next().is_some()).await
+        self.read(|tables| tables.instances_by_define.of(&id).next().is_some()).await
     }
 
     async fn find_instance_by_id(&self, id: Id) -> Result<Option<Instance>> {
@@ -102,6 +102,10 @@ impl Repository for MemoryRepository {
 
     async fn update_task(&self, task: &Task) -> Result<()> {
         self.update(task).await
+    }
+
+    async fn update_task_and_instance(&self, _: &Task, instance: &Instance) -> Result<()> {
+        self.update_instance(instance).await
     }
 
     async fn find_doing_tasks(&self, instance_id: Id, task_names: &[String]) -> Result<Vec<Task>> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::index::{ByName, ByParent, Change};
+use super::index::{ByKey, ByName, ByParent, Change};
 use crate::{
     model::{
         CcRecord, Define, Design, DesignSnapshot, Id, Instance, State, Surrogate, Task, TaskActor,
@@ -25,7 +25,7 @@ pub(super) struct Tables {
 
     /// By version, then id.
     pub defines_by_name: ByName<(i32, Id)>,
-    pub instances_by_define: ByParent,
+    pub instances_by_define: ByKey<Id>,
     pub instances_by_operator: ByName,
     pub tasks_by_instance: ByParent,
     pub open_tasks_by_actor: ByName,
@@ -139,7 +139,7 @@ impl Tables {
     }
 
     fn index_instance(&mut self, instance: &Instance, change: Change) {
-        self.instances_by_define.apply(change, instance.define_id, instance.id);
+        self.instances_by_define.apply(change, &instance.define_id, instance.id);
         if let Some(operator) = &instance.operator {
             self.instances_by_operator.apply(change, operator, instance.id);
         }

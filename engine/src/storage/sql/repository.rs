@@ -133,6 +133,10 @@ impl Repository for SqlRepository {
         self.update(task).await
     }
 
+    async fn update_task_and_instance(&self, _: &Task, instance: &Instance) -> Result<()> {
+        self.update_instance(instance).await
+    }
+
     async fn find_doing_tasks(&self, instance_id: Id, task_names: &[String]) -> Result<Vec<Task>> {
         self.tasks_in(State::DOING, instance_id, task_names).await
     }
