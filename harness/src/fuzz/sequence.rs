@@ -15,14 +15,18 @@ use super::{
     Flow,
     grammar::{GRAMMAR, Invariant, Move, fill},
 };
-use crate::{Error, Result, run::Site, suite::Case};
+use crate::{
+    Error, Result,
+    run::Site,
+    suite::{Case, Rule},
+};
 
 const MOST_MOVES: usize = 16;
 const PICKS_PER_MOVE: usize = 20;
 
 /// The rules of findings that no invariant's step shows.
 pub(super) const AGREEMENT: &str = "fuzz.databases-agree";
-pub(super) const NO_CRASH: &str = "fuzz.no-crash";
+pub(super) const NO_CRASH: &str = Rule::NO_CRASH;
 pub(super) const ATOMIC: &str = "fuzz.refusal-changes-nothing";
 
 #[derive(Debug, Clone)]
@@ -31,6 +35,8 @@ pub(super) struct Sequence {
     /// The picks of the opening, if the sequence runs a flow.
     opening: Option<Vec<u8>>,
     moves: Vec<(&'static Move, Vec<u8>)>,
+    /// Whether the tables can be seen, and so whether a refusal changed them.
+    sees_rows: bool,
 }
 
 /// The moves and invariants that one stack can play on each of its databases.
@@ -39,13 +45,19 @@ pub(super) struct Repertoire {
     storage: Vec<&'static Move>,
     facade: Vec<&'static Move>,
     invariants: Vec<&'static Invariant>,
+    sees_rows: bool,
 }
 
 impl Repertoire {
     pub fn new(flows: &[Arc<Flow>], sites: &[Arc<Site>]) -> Result<Self> {
+        let sees_rows = sites.iter().all(|site| site.shows_rows());
         let is_playable = |opens: bool, moves: Vec<_>, invariants: &[&'static Invariant]| {
-            let sequence =
-                Sequence { flow: Arc::clone(&flows[0]), opening: opens.then(Vec::new), moves };
+            let sequence = Sequence {
+                flow: Arc::clone(&flows[0]),
+                opening: opens.then(Vec::new),
+                moves,
+                sees_rows,
+            };
             let case = sequence.write(None, invariants).compile();
             case.is_ok_and(|case| sites.iter().all(|site| site.excuse(&case).is_none()))
         };
@@ -65,7 +77,13 @@ impl Repertoire {
             .invariants
             .iter()
             .filter(|invariant| is_playable(invariant.needs_progress, Vec::new(), &[invariant]));
-        Ok(Self { flows: flows.to_vec(), invariants: invariants.collect(), storage, facade })
+        Ok(Self {
+            flows: flows.to_vec(),
+            invariants: invariants.collect(),
+            storage,
+            facade,
+            sees_rows,
+        })
     }
 
     /// The sequence that a seed has at `index`, ready to be shrunk.
@@ -83,6 +101,7 @@ impl Repertoire {
         let playable = kinds
             .into_iter()
             .filter(|(moves, opens, _)| !moves.is_empty() && (!opens || !self.facade.is_empty()));
+        let sees_rows = self.sees_rows;
         let strategies = playable.map(|(moves, opens, weight)| {
             let moves = vec((select(moves).no_shrink(), picks()), 1..=MOST_MOVES);
             let parts = (moves, picks(), select(self.flows.clone()));
@@ -92,6 +111,7 @@ impl Repertoire {
                     flow,
                     opening: opens.then_some(opening),
                     moves,
+                    sees_rows,
                 }),
             )
         });
@@ -109,7 +129,8 @@ impl Repertoire {
     /// The opening of a flow with the plainest picks, and one move.
     pub fn opening(&self, flow: &Arc<Flow>) -> Option<Written> {
         let moves = vec![(*self.facade.first()?, Vec::new())];
-        Some(Sequence { flow: Arc::clone(flow), opening: Some(Vec::new()), moves }.write(None, &[]))
+        let (flow, opening) = (Arc::clone(flow), Some(Vec::new()));
+        Some(Sequence { flow, opening, moves, sees_rows: self.sees_rows }.write(None, &[]))
     }
 
     /// A sequence followed by every invariant that holds for it.
@@ -142,7 +163,7 @@ impl Written {
 impl Sequence {
     /// Writes a trial, which looks for everything, or with an id and a rule a finding, which shows one thing.
     fn write(&self, finding: Option<(&str, &str)>, invariants: &[&'static Invariant]) -> Written {
-        let (id, rule) = finding.unwrap_or(("fuzz/trial", ATOMIC));
+        let (id, rule) = finding.unwrap_or(("fuzz/trial", NO_CRASH));
         let filled = |templates: &[Value], picks: &[u8]| -> Vec<Value> {
             let mut picks = picks.iter().copied();
             templates.iter().map(|template| fill(template, &self.flow.pools, &mut picks)).collect()
@@ -157,7 +178,7 @@ impl Sequence {
             self.opening.is_some() && self.flow.always_progresses && steps.iter().all(is_facade);
         for step in &mut steps {
             step["mayFail"] = true.into();
-            if rule != AGREEMENT {
+            if self.sees_rows && (finding.is_none() || rule == ATOMIC) {
                 step["atomic"] = true.into();
             }
         }

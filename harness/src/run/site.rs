@@ -4,6 +4,7 @@ use super::Plan;
 use crate::{
     Error, Result,
     database::{Drift, Scratch, Server, Spec},
+    operations::session::{Declared, ReadRows},
     report::{CaseResult, Status, Target},
     suite::Case,
     target::{NamedStack, Profile, Stack},
@@ -64,6 +65,11 @@ impl Site {
             .capabilities
             .as_ref()
             .is_some_and(|capabilities| capabilities.contains(capability))
+    }
+
+    /// Whether the kit can read the tables, by itself or through the stack.
+    pub fn shows_rows(&self) -> bool {
+        self.target.kind.is_sql() || self.has(ReadRows::NAME)
     }
 
     /// The result of a case that cannot run here.

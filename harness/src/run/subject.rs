@@ -39,9 +39,7 @@ impl Subject<'_> {
         }
         let mut tables = BTreeMap::new();
         for table in Table::WORKFLOW {
-            if self.site.has(ReadRows::NAME)
-                && (!table.is_of_extension() || self.site.has(EXTENSION))
-            {
+            if self.site.shows_rows() && (!table.is_of_extension() || self.site.has(EXTENSION)) {
                 tables.insert(table, self.rows(table).await?);
             }
         }

@@ -55,7 +55,10 @@ impl StepCompiler<'_> {
         if step.outside && !self.in_transaction {
             return Err("`outside` is for a call inside a transaction step".to_owned().into());
         }
-        self.asserts |= step.atomic;
+        if step.atomic {
+            self.asserts = true;
+            self.needs.rows(ReadRows::NAME, Table::Instance, self.in_transaction);
+        }
         let request = self.request(step.call, step.args, step.outside)?;
         Ok(Action::Call {
             request,

@@ -85,7 +85,8 @@ impl Compiler<'_> {
         setup.extend(compiler.list(&case.setup, &format!("{path}/setup"))?);
         compiler.asserts = false;
         let steps = compiler.list(&case.steps, &format!("{path}/steps"))?;
-        if !compiler.asserts && (steps.is_empty() || !case.diff_only) {
+        let tests_by_playing = case.diff_only || case.rules == [Rule::NO_CRASH];
+        if !compiler.asserts && (steps.is_empty() || !tests_by_playing) {
             return Err(at(
                 "steps",
                 format!("the case `{id}` asserts nothing; give a step an `expect` or an `error`"),

@@ -45,6 +45,9 @@ pub struct Rule {
 }
 
 impl Rule {
+    /// The rule that any call tests, since a crash fails whatever the step expects.
+    pub(crate) const NO_CRASH: &str = "fuzz.no-crash";
+
     /// Whether the rule with this id is broken when a stack's databases disagree.
     pub(crate) fn demands_same_answer(id: &str) -> bool {
         id.ends_with("same-answer")

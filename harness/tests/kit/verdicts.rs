@@ -1,16 +1,18 @@
 //! A wrong repository is caught, and charged with no more than it did.
 
-use jeeflow_reference::{Error, Result, spi::async_trait};
+use std::sync::Arc;
+
+use jeeflow_reference::{Error, Result, spi::async_trait, storage::MemoryRepository};
 use jeeflow_tck::{
     database::Kind,
     report::{Phase, Status, terminal},
     run::Plan,
-    target::{Layer, Next},
+    target::{InProcess, Layer, NamedStack, Next, Store},
 };
 use rstest::rstest;
 use serde_json::{Value, json};
 
-use crate::layers::{layered, run_file, statuses};
+use crate::layers::{layered, on_memory, run_file, statuses};
 
 #[derive(Clone, Copy)]
 enum Fault {
@@ -133,4 +135,17 @@ async fn a_failed_set_up_is_marked_as_such() {
         (report.results[0].status, report.results[0].phase),
         (Status::Fail, Some(Phase::Setup))
     );
+}
+
+#[tokio::test]
+async fn an_atomic_call_is_unsupported_where_no_rows_can_be_seen() {
+    let rowless =
+        InProcess::new(|_| async { Ok(Some(Store::new(Arc::new(MemoryRepository::new())))) });
+    let stack = NamedStack { name: "rowless".into(), stack: Arc::new(rowless) };
+    let mut step = copy();
+    step["atomic"] = true.into();
+    let report =
+        run_file(&case("cc.dedup", &[], &[step]), &on_memory(Plan::new(vec![stack]))).await;
+    assert_eq!(report.results[0].status, Status::Unsupported);
+    assert_eq!(report.results[0].missing, ["host.rows"]);
 }
