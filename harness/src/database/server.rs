@@ -120,6 +120,11 @@ impl Server {
         desk.check().await
     }
 
+    /// The forms in which text can hold this server's password.
+    pub(crate) fn secrets(&self) -> &[String] {
+        &self.secrets
+    }
+
     /// `text` without this server's password.
     pub fn redact(&self, text: &str) -> String {
         redact(text, &self.secrets)
@@ -183,7 +188,8 @@ fn create_file(directory: &Path) -> Result<Address> {
     const SPECIAL_IN_URL: &AsciiSet = &CONTROLS.add(b'%').add(b'?').add(b'#');
     let file = directory.join(format!("{}.db", random_word()?));
     std::fs::File::create_new(&file).map_err(file_trouble)?;
-    let path = file.to_string_lossy().into_owned();
+    let path = file.into_os_string().into_string();
+    let path = path.map_err(|_| file_trouble(std::io::Error::other("its path is not UTF-8")))?;
     let url = format!("sqlite://{}", utf8_percent_encode(&path, SPECIAL_IN_URL));
     Ok(Address { url: Some(url), name: Some(path), ..Address::bare(Kind::Sqlite) })
 }

@@ -38,8 +38,8 @@ pub(super) struct Player<'a> {
 
 impl<'a> Player<'a> {
     pub fn new(case: &'a Arc<Case>, subject: Subject<'a>) -> Self {
-        let address = subject.scratch.address();
-        let private = address.name.iter().chain(&address.password).cloned().collect();
+        let secrets = subject.site.server.secrets();
+        let private = subject.scratch.address().name.iter().chain(secrets).cloned().collect();
         let transcript = Transcript::new(Volatile::new(Arc::clone(case), subject.now(), private));
         let (captures, journal) = Default::default();
         Self {
