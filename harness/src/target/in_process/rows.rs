@@ -34,7 +34,7 @@ impl RowAccess for MemoryRepository {
 
 pub(super) async fn read(access: &dyn RowAccess, table: Table) -> Result<Vec<Row>> {
     let all = access.export().await?;
-    let records = match table {
+    let mut records = match table {
         Table::Define => json!(all.defines),
         Table::Instance => json!(all.instances),
         Table::Task => json!(all.tasks),
@@ -49,10 +49,10 @@ pub(super) async fn read(access: &dyn RowAccess, table: Table) -> Result<Vec<Row
     let fields = LazyCell::new(|| {
         Vec::from_iter(table.columns().into_iter().map(|column| (column, field(column))))
     });
-    let row = |record: &Value| {
-        fields.iter().map(|(column, field)| ((*column).to_owned(), record[field].clone())).collect()
+    let row = |record: &mut Value| {
+        fields.iter().map(|(column, field)| ((*column).to_owned(), record[field].take())).collect()
     };
-    Ok(records.as_array().into_iter().flatten().map(row).collect())
+    Ok(records.as_array_mut().into_iter().flatten().map(row).collect())
 }
 
 pub(super) async fn plant(access: &dyn RowAccess, table: Table, rows: &[Row]) -> Result<()> {
@@ -101,6 +101,8 @@ fn field_value(column_type: ColumnType, cell: &Value) -> Value {
         (ColumnType::Variables, Value::String(text)) => {
             serde_json::from_str(text).unwrap_or_else(|_| cell.clone())
         }
+        // As the SQL repository reads it.
+        (ColumnType::Time, Value::String(text)) if text.is_empty() => Value::Null,
         (ColumnType::Text, Value::Number(_) | Value::Array(_) | Value::Object(_)) => {
             cell.to_string().into()
         }
