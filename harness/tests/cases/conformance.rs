@@ -1,20 +1,15 @@
-//! Each case file as a named test: the reference must pass it on every database, with and without
-//! transactions, and its databases must agree.
-
-#[path = "kit/servers.rs"]
-mod servers;
-
-use std::{path::Path, sync::Arc};
+use std::sync::Arc;
 
 use jeeflow_tck::{
+    database::Spec,
     report::terminal,
     run::{Plan, run},
     suite::{Level, Selection, Suite},
     target::{InProcess, NamedStack, REFERENCE},
 };
 
-#[tokio::main]
-async fn case_file(path: &Path) -> datatest_stable::Result<()> {
+/// The reference must pass on each database, with and without transactions, and the databases must agree.
+pub async fn require(suite: &Suite, databases: Vec<Spec>, jobs: usize) {
     let stacks = [
         (REFERENCE, InProcess::reference()),
         ("no-transactions", InProcess::reference().without_transactions()),
@@ -22,12 +17,12 @@ async fn case_file(path: &Path) -> datatest_stable::Result<()> {
     let stacks =
         stacks.map(|(name, stack)| NamedStack { name: name.into(), stack: Arc::new(stack) });
     let plan = Plan {
-        databases: servers::every_database(),
+        databases,
         gate: Level::Open,
-        jobs: 1.try_into()?,
+        jobs: jobs.try_into().unwrap(),
         ..Plan::new(stacks.into())
     };
-    let mut report = run(&Suite::load(&[path.into()])?, &Selection::default(), &plan).await?;
+    let mut report = run(suite, &Selection::default(), &plan).await.unwrap();
 
     // One file may hold only cases for a server that is left out, or only cases that need transactions.
     let unsupported = report
@@ -43,9 +38,4 @@ async fn case_file(path: &Path) -> datatest_stable::Result<()> {
         terminal::render(&report, &rerun),
         report.problems
     );
-    Ok(())
-}
-
-datatest_stable::harness! {
-    { test = case_file, root = "cases", pattern = r"^(?!catalogue/|routines/).*\.json$" },
 }
