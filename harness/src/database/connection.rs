@@ -107,7 +107,10 @@ fn settings(kind: Kind) -> &'static str {
     match kind {
         Kind::Mysql => "SET autocommit = 1, lock_wait_timeout = 5, innodb_lock_wait_timeout = 5",
         Kind::Postgres => "SET lock_timeout = '5s'; SET statement_timeout = '18s'",
-        _ => "PRAGMA busy_timeout = 5000; PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL",
+        _ => {
+            "PRAGMA busy_timeout = 5000; PRAGMA synchronous = OFF; PRAGMA page_size = 1024; \
+              PRAGMA journal_mode = WAL"
+        }
     }
 }
 

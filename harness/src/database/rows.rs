@@ -12,7 +12,8 @@ use crate::{Error, Result};
 /// rewrite even an empty table.
 pub(super) static CLEAR: LazyLock<String> = LazyLock::new(|| {
     let tables = Table::WORKFLOW.into_iter().chain([Table::Business]).rev();
-    tables.map(|table| format!("DELETE FROM {} WHERE 1 = 1;", table.sql_name())).collect()
+    let deletions = tables.map(|table| format!("DELETE FROM {} WHERE 1 = 1;", table.sql_name()));
+    format!("BEGIN; {} COMMIT", String::from_iter(deletions))
 });
 
 pub(super) static SELECT_WORKFLOW: LazyLock<String> = LazyLock::new(|| select(&Table::WORKFLOW));

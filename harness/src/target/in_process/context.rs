@@ -46,7 +46,7 @@ impl Context {
     /// A sqlx pool on the address, of at most 4 connections, which is kept from case to case.
     #[cfg(any(feature = "mysql", feature = "postgres", feature = "sqlite"))]
     pub async fn pool(&self) -> jeeflow_reference::Result<jeeflow_reference::storage::SqlPool> {
-        self.pools.on(&self.address).await
+        self.pools.on(&self.address, 4).await
     }
 }
 

@@ -126,7 +126,7 @@ impl Wired {
             ReadRows::NAME => {
                 let ReadRows { table } = arguments(call)?;
                 let access = store.rows.as_deref().ok_or_else(lacking)?;
-                return Ok(json!(rows::read(access, table).await?));
+                return Ok(rows::read(access, table).await?.into());
             }
             Plant::NAME => {
                 let Plant { table, rows } = arguments(call)?;

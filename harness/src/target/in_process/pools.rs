@@ -25,11 +25,9 @@ mod sql {
 
     use crate::database::{Address, Kind};
 
-    const MAX_CONNECTIONS: u32 = 4;
-
     #[derive(Default)]
     pub(crate) struct Pools {
-        open: tokio::sync::Mutex<HashMap<Address, SqlPool>>,
+        open: tokio::sync::Mutex<HashMap<(Address, u32), SqlPool>>,
         is_closed: bool,
     }
 
@@ -39,16 +37,16 @@ mod sql {
             Self { is_closed: true, ..Self::default() }
         }
 
-        pub async fn on(&self, address: &Address) -> Result<SqlPool> {
+        pub async fn on(&self, address: &Address, connections: u32) -> Result<SqlPool> {
             if self.is_closed {
                 return closed(address.kind).await;
             }
-            let mut pools = self.open.lock().await;
-            if let Some(pool) = pools.get(address) {
+            let (mut pools, key) = (self.open.lock().await, (address.clone(), connections));
+            if let Some(pool) = pools.get(&key) {
                 return Ok(pool.clone());
             }
-            let pool = connect(address).await?;
-            pools.insert(address.clone(), pool.clone());
+            let pool = connect(address, connections).await?;
+            pools.insert(key, pool.clone());
             Ok(pool)
         }
     }
@@ -67,7 +65,7 @@ mod sql {
         Ok(pool)
     }
 
-    async fn connect(address: &Address) -> Result<SqlPool> {
+    async fn connect(address: &Address, connections: u32) -> Result<SqlPool> {
         let missing = || Error::invalid(format!("{} has no URL to connect to", address.place()));
         let url = address.url.as_deref().ok_or_else(missing)?;
         #[cfg(feature = "sqlite")]
@@ -77,9 +75,10 @@ mod sql {
             // A scratch file need not survive a power cut, and each connection must be told so.
             let file = url.parse::<SqliteConnectOptions>()?.synchronous(SqliteSynchronous::Off);
             let file = file.busy_timeout(std::time::Duration::from_secs(30));
-            let pool = SqlitePoolOptions::new().max_connections(MAX_CONNECTIONS);
+            let file = file.statement_cache_capacity(1_000);
+            let pool = SqlitePoolOptions::new().max_connections(connections);
             return Ok(pool.test_before_acquire(false).connect_with(file).await?.into());
         }
-        Ok(SqlRepository::connect(url, MAX_CONNECTIONS).await?.pool().clone())
+        Ok(SqlRepository::connect(url, connections).await?.pool().clone())
     }
 }

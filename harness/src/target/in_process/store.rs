@@ -18,7 +18,10 @@ use super::{
     capabilities::{Abilities, REPOSITORY_RULES},
     layer::Layered,
 };
-use crate::operations::repository::{Proxy, call_core, call_extension};
+use crate::{
+    operations::repository::{Proxy, call_core, call_extension},
+    suggest,
+};
 
 /// A repository, and what goes with it. A case that needs a part that it lacks is `unsupported`.
 ///
@@ -60,7 +63,12 @@ impl Store {
         let claims = REPOSITORY_RULES.map(str::to_owned).into();
         #[cfg(any(feature = "mysql", feature = "postgres", feature = "sqlite"))]
         if context.address.kind.is_sql() {
-            let sql = jeeflow_reference::storage::SqlRepository::new(context.pool().await?);
+            // Connections are used in turn, and on SQLite each finds its cache stale after another's write.
+            let pool = match context.address.kind {
+                crate::database::Kind::Sqlite => context.pools.on(&context.address, 1).await?,
+                _ => context.pool().await?,
+            };
+            let sql = jeeflow_reference::storage::SqlRepository::new(pool);
             let sql = Arc::new(sql.with_clock(clock).with_ids(ids));
             let store = Self::new(sql.clone()).with_extension(sql.clone());
             return Ok(Self { business: Some(sql), claims, ..store });
@@ -86,8 +94,15 @@ impl Store {
     }
 
     /// Holds the store to an optional rule that depends on it, such as `enabled.write-in-sql`.
+    ///
+    /// # Panics
+    ///
+    /// If it is no such rule, since a misspelt claim would leave its cases out.
     pub fn claiming(mut self, rule: impl Into<String>) -> Self {
-        self.claims.insert(rule.into());
+        let rule = rule.into();
+        let is_known = REPOSITORY_RULES.contains(&rule.as_str());
+        assert!(is_known, "{}", suggest::unknown("rule to claim:", &rule, REPOSITORY_RULES));
+        self.claims.insert(rule);
         self
     }
 
