@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -121,16 +122,39 @@ def commands() -> None:
             half.write_text(json.dumps(enlarged(read(work / "report.json"), half.stem)))
         whole, size = work / "whole", f"{RESULTS:,} results"
         runs: dict[str, list[str | Path]] = {
+            "run, the reference on memory": ["run", "--db=memory"],
+            "run, the Python stack on memory": ["run", "--stack=python", "--db=memory"],
+            "run, one case": ["run", "--case=surrogate/window-no-bounds"],
+            "fuzz, 2,000 sequences on memory and SQLite": ["fuzz", "--runs=2000"],
             "validate, the suite": ["validate"],
             "validate, ten times the suite": ["validate", tenfold],
             f"merge, {size}, writing every format": ["merge", *halves, "--out", whole],
             f"compare, {size} each": ["compare", whole, whole],
             f"render, {size}, every format": ["render", whole, "--out", work / "again"],
         }
-        sides = [partial(seconds, *args, may_fail=True) for args in runs.values()]
+        sides = {label: partial(seconds, *args, may_fail=True) for label, args in runs.items()}
+        if shutil.which("chromium"):
+            for label, report in (("the suite", work), (size, whole)):
+                sides[f"Chromium's start and the HTML page's load, {label}"] = partial(load, report)
+        example = ["cargo", "test", "--quiet", "--workspace", "--example=own_repository"]
+        sides["`cargo test` on the example repository, once built"] = partial(program, *example)
         heading("Command", "Time")
-        for label, taken in zip(runs, interleaved(ROUNDS, sides), strict=True):
+        for label, taken in zip(sides, interleaved(ROUNDS, list(sides.values())), strict=True):
             row(label, duration(taken))
+
+
+def program(*args: str) -> float:
+    started = time.perf_counter()
+    subprocess.run(args, cwd=ROOT, check=True, capture_output=True)
+    return time.perf_counter() - started
+
+
+def load(report: Path) -> float:
+    # Its sandbox does not start as root, as in a container.
+    options = ["--headless", "--no-sandbox", "--disable-background-networking", "--dump-dom"]
+    with folder() as profile:
+        page = (report / "report.html").as_uri()
+        return program("chromium", *options, f"--user-data-dir={profile}", page)
 
 
 def enlarged(report: dict[str, Any], tag: str) -> dict[str, Any]:
