@@ -39,7 +39,7 @@ pub struct Host {
     pub user_search: Option<Vec<User>>,
     /// An expression evaluator, by the exact text of the expression. It fails on any other text.
     pub evaluator: Option<BTreeMap<String, Script>>,
-    /// Assignment handlers by name. Each returns a list of actors. The built-in ones are always registered.
+    /// Assignment handlers by name. Each returns a list of actors. The built-in ones come with them.
     pub assignment_handlers: BTreeMap<String, Script>,
     /// Decision handlers by name. Each returns a node id.
     pub decision_handlers: BTreeMap<String, Script>,
@@ -53,7 +53,7 @@ pub struct Host {
     pub interceptors: Vec<Participant>,
     /// Interceptors that run when a task is created, in the order of registration.
     pub creation_interceptors: Vec<Participant>,
-    /// Event listeners, in the order of registration. The default is one, named `listener`.
+    /// Event listeners, in the order of registration. The default is one, named `listener`. A host without any is minimal: wire only what it lists, and leave the rest to the stack's fallbacks.
     pub listeners: Vec<Participant>,
     /// The stack's own bizData reader on the scratch database, with this table metadata.
     pub biz_data: Option<Vec<Value>>,
