@@ -17,7 +17,7 @@ const EVERYWHERE: &str = "
     host.customHandlers host.namedInterceptors host.interceptors host.listeners host.permissions
     host.ids journal.event journal.handler journal.repository journal.warning
     cc.default-methods clock.injected custom.unregistered-continues expr.default expr.numeric-order
-    perm.default-code perm.not-enforced var.user-optional";
+    log.failed-lookup perm.default-code perm.not-enforced var.user-optional";
 
 const MEMORY_ONLY: &str = "host.rows host.plant host.defaultCcMethods";
 
