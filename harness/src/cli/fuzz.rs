@@ -3,7 +3,7 @@ use std::{num::NonZeroUsize, path::PathBuf, process::ExitCode};
 use super::targets::{Targets, shell_line};
 use crate::{
     Error, Result,
-    fuzz::{Campaign, Finding, Flow, fuzz},
+    fuzz::{Campaign, Finding, Flow, Gaps, fuzz},
     interrupt::interrupt,
     report::{
         file::{check_writable, write_atomically},
@@ -40,11 +40,16 @@ pub(super) async fn main(args: Args) -> Result<ExitCode> {
         count += 1;
         super::say(&printable(&args.keep(&finding, &plan)?))
     };
-    let problems =
+    let Gaps { unchecked, problems } =
         fuzz(Campaign { flows, seed: args.seed, runs: args.runs.get() }, &plan, show, interrupt())
             .await?;
     if !problems.is_empty() {
         return Err(Error::Breakdown(problems.join("\n")));
+    }
+    for (stack, rule) in unchecked {
+        let note =
+            format!("{rule} was not checked: {stack} lacks what it needs on a chosen database\n");
+        super::say(&printable(&note))?;
     }
     super::say(&format!(
         "{count} finding(s) in {} sequences with seed {}\n",

@@ -10,11 +10,13 @@ use serde_json::{Value, json};
 use super::grammar::Pools;
 use crate::{Result, expect::literal, json_file::JsonFile, suite::built_in_flows};
 
+const VARIABLES: &str = "variables";
+
 static NAME: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"[^\W\d]\w*").expect("the pattern is valid"));
 
 /// A flow to run sequences over, and the values that mean something to it.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Flow {
     /// The user's file. Some built-in flows are meant to be refused.
     pub(super) path: Option<PathBuf>,
@@ -40,6 +42,15 @@ impl Flow {
         Ok(Self { path: Some(path.into()), ..Self::new(literal(&file.value), &file.value) })
     }
 
+    /// Copies of this flow, each held to one of the sets of variables that sequences choose from.
+    pub(super) fn with_each_set_of_variables(&self) -> impl Iterator<Item = Self> {
+        self.pools[VARIABLES].iter().map(|variables| {
+            let mut flow = self.clone();
+            flow.pools.insert(VARIABLES.to_owned(), vec![variables.clone()]);
+            flow
+        })
+    }
+
     fn new(reference: Value, document: &Value) -> Self {
         let items = |list: &str| document[list].as_array().map_or(&[][..], Vec::as_slice);
         let property =
@@ -60,7 +71,7 @@ impl Flow {
                 items("nodes").iter().map(|node| literal(&node["id"])).chain([json!("")]).collect(),
             ),
             ("assignee", assignees.into_iter().map(|assignee| literal(&json!(assignee))).collect()),
-            ("variables", variables.into()),
+            (VARIABLES, variables.into()),
         ];
         Self {
             path: None,

@@ -52,23 +52,34 @@ pub struct Finding {
     pub symptoms: Vec<(Symptom, String)>,
 }
 
+/// What a campaign leaves open.
+#[derive(Debug, Default, PartialEq)]
+pub struct Gaps {
+    /// Each stack and rule that could not be checked on all of the chosen databases.
+    pub unchecked: Vec<(String, &'static str)>,
+    /// What broke.
+    pub problems: Vec<String>,
+}
+
 /// Runs a campaign until it ends or `interrupt` does, handing over each finding as it is made.
-/// Gives what broke, if anything did.
 pub async fn fuzz(
     campaign: Campaign,
     plan: &Plan,
     mut found: impl FnMut(Finding) -> Result<()>,
     interrupt: impl Future<Output = ()>,
-) -> Result<Vec<String>> {
+) -> Result<Gaps> {
     let Campaign { flows, seed, runs } = campaign;
     if flows.is_empty() {
         return Err(Error::Input("there is no flow to fuzz".into()));
     }
     let flows: Vec<_> = flows.into_iter().map(Arc::new).collect();
-    with_sites(plan, interrupt, async |sites_by_stack| {
+    let mut unchecked = Vec::new();
+    let problems = with_sites(plan, interrupt, async |sites_by_stack| {
         for (stack, mut sites) in plan.stacks.iter().zip(sites_by_stack) {
             sites.retain(|site| site.profile.capabilities.is_some() || site.target.requested);
             let repertoire = Arc::new(Repertoire::new(&flows, &sites)?);
+            unchecked
+                .extend(repertoire.unchecked().into_iter().map(|rule| (stack.name.clone(), rule)));
             let mut worker = Worker::new(&sites, plan);
             for flow in &flows {
                 check_starts(flow, &repertoire, &mut worker, &stack.name).await?;
@@ -101,24 +112,27 @@ pub async fn fuzz(
         }
         Ok(())
     })
-    .await
+    .await?;
+    Ok(Gaps { unchecked, problems })
 }
 
 /// Refuses a flow of the user's that starts on no database, since finding nothing in it would mean nothing.
 async fn check_starts(
-    flow: &Arc<Flow>,
+    flow: &Flow,
     repertoire: &Repertoire,
     worker: &mut Worker,
     stack: &str,
 ) -> Result<()> {
     let Some(path) = &flow.path else { return Ok(()) };
-    let refuse = |cause| {
-        Error::Input(format!("{}: {stack} cannot start this flow: {cause}", path.display()))
-    };
-    let opening = repertoire.opening(flow).ok_or_else(|| refuse("it has no facade".into()))?;
-    let results = worker.run(&opening.compile()?).await?.results;
-    let refusals: Option<Vec<_>> = results.iter().map(symptom::refusal_in_setup).collect();
-    refusals.and_then(|mut refusals| refusals.pop()).map_or(Ok(()), |cause| Err(refuse(cause)))
+    let mut refusals = Vec::new();
+    for opening in repertoire.openings(flow) {
+        for result in worker.run(&opening.compile()?).await?.results {
+            let Some(refusal) = symptom::refusal_in_setup(&result) else { return Ok(()) };
+            refusals.push(refusal);
+        }
+    }
+    let cause = refusals.first().map_or("it has no facade", String::as_str);
+    Err(Error::Input(format!("{}: {stack} cannot start this flow: {cause}", path.display())))
 }
 
 struct Sighting {

@@ -1,6 +1,6 @@
 //! Random sequences of calls, and the case files that they are.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use proptest::{
     collection::vec,
@@ -126,11 +126,23 @@ impl Repertoire {
             .map_err(|cause| Error::Breakdown(cause.to_string()))
     }
 
-    /// The opening of a flow with the plainest picks, and one move.
-    pub fn opening(&self, flow: &Arc<Flow>) -> Option<Written> {
-        let moves = vec![(*self.facade.first()?, Vec::new())];
-        let (flow, opening) = (Arc::clone(flow), Some(Vec::new()));
-        Some(Sequence { flow, opening, moves, sees_rows: self.sees_rows }.write(None, &[]))
+    /// The plainest opening of a flow with each set of its variables, and one move.
+    pub fn openings(&self, flow: &Flow) -> Vec<Written> {
+        let Some(played) = self.facade.first() else { return Vec::new() };
+        let sequence = |flow| Sequence {
+            flow: Arc::new(flow),
+            opening: Some(Vec::new()),
+            moves: vec![(*played, Vec::new())],
+            sees_rows: self.sees_rows,
+        };
+        flow.with_each_set_of_variables().map(|flow| sequence(flow).write(None, &[])).collect()
+    }
+
+    /// The rules that cannot be checked on each of the stack's databases, and so are checked on none.
+    pub fn unchecked(&self) -> BTreeSet<&'static str> {
+        let is_checked = |rule: &str| self.invariants.iter().any(|checked| checked.rule == rule);
+        let rules = GRAMMAR.invariants.iter().map(|invariant| invariant.rule.as_str());
+        rules.filter(|rule| !is_checked(rule)).chain((!self.sees_rows).then_some(ATOMIC)).collect()
     }
 
     /// A sequence followed by every invariant that holds for it.
@@ -183,15 +195,18 @@ impl Sequence {
             }
         }
 
+        let invariants: Vec<_> =
+            invariants.iter().filter(|invariant| progresses || !invariant.needs_progress).collect();
+        // Shrinking can reach a sequence for which the rule's invariant does not hold.
+        let is_testable = !invariants.is_empty() || [AGREEMENT, ATOMIC].contains(&rule);
+        let rule = if is_testable { rule } else { NO_CRASH };
         let head = json!({"id": id, "title": "A sequence that the fuzzer made", "rules": [rule], "diffOnly": rule == AGREEMENT}).to_string();
         let listed = |steps: &[Value]| {
             steps.iter().map(|step| format!("\n    {step}")).collect::<Vec<_>>().join(",")
         };
         let first_line = 4 + setup.len();
         let mut lines = Vec::new();
-        for invariant in
-            invariants.iter().filter(|invariant| progresses || !invariant.needs_progress)
-        {
+        for invariant in invariants {
             lines.push((first_line + steps.len(), invariant.rule.as_str()));
             steps.push(invariant.step.clone());
         }

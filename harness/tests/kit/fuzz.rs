@@ -59,7 +59,7 @@ async fn findings(plan: &Plan, runs: usize) -> Vec<Finding> {
         findings.push(finding);
         Ok(())
     };
-    let problems = fuzz(
+    let gaps = fuzz(
         Campaign { flows: Flow::built_in(), seed: 1, runs },
         plan,
         keep,
@@ -67,7 +67,7 @@ async fn findings(plan: &Plan, runs: usize) -> Vec<Finding> {
     )
     .await
     .unwrap();
-    assert!(problems.is_empty(), "{problems:?}");
+    assert!(gaps.problems.is_empty(), "{gaps:?}");
     findings
 }
 
@@ -108,6 +108,7 @@ async fn a_broken_invariant_is_found_on_one_database(#[case] fault: Fault, #[cas
 
 #[rstest]
 #[case::sound(include_str!("../../../flows/decision.json"), 0, "0 finding(s)")]
+#[case::for_some_values(&decision_at_the_start(), 0, "0 finding(s)")]
 #[case::without_a_start(r#"{"name": "a", "nodes": []}"#, 2, "reference cannot start this flow")]
 fn a_users_flow_must_start(#[case] flow: &str, #[case] code: i32, #[case] words: &str) {
     let folder = tempfile::TempDir::new().unwrap();
@@ -115,6 +116,27 @@ fn a_users_flow_must_start(#[case] flow: &str, #[case] code: i32, #[case] words:
     let output = kit(&folder).args(["fuzz", "--flow", "flow.json", "--runs", "5"]).output();
     let text = printed(output.unwrap(), code);
     assert!(text.contains(words), "{text}");
+}
+
+/// No edge takes the fuzzer's plainest value, which is 1.
+fn decision_at_the_start() -> String {
+    let flow = include_str!("../../../flows/decision.json");
+    assert!(flow.contains("amount <= 1000"));
+    flow.replace("amount <= 1000", "amount == 0")
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn rules_that_need_rows_are_named_when_a_store_hides_them() {
+    let stack =
+        InProcess::new(|_| async { Ok(Some(Store::new(Arc::new(MemoryRepository::new())))) });
+    let plan = Plan::new(vec![NamedStack { name: "shy".into(), stack: Arc::new(stack) }]);
+    let campaign = Campaign { flows: Flow::built_in(), seed: 1, runs: 1 };
+    let gaps = fuzz(campaign, &on_memory(plan), |_| Ok(()), std::future::pending()).await.unwrap();
+    let rules: Vec<_> = gaps.unchecked.iter().map(|(_, rule)| *rule).collect();
+    assert_eq!(
+        rules,
+        ["fuzz.no-blank-actor", "fuzz.no-duplicate-cc", "fuzz.refusal-changes-nothing"]
+    );
 }
 
 /// Stores each recipient as given, with no look at who has a copy.
