@@ -68,10 +68,20 @@ pub fn command() -> clap::Command {
 }
 
 /// Runs the command that the process's arguments name.
-#[tokio::main]
-pub async fn main() -> ExitCode {
+pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    let ended = match cli.command.unwrap_or(Command::Run(Box::new(cli.run))) {
+    let command = cli.command.unwrap_or(Command::Run(Box::new(cli.run)));
+    crate::interrupt::block_on(dispatch(command)).unwrap_or_else(|error| {
+        complain(&error.to_string());
+        ExitCode::from(match error {
+            Error::Input(_) => 2,
+            Error::Breakdown(_) => 3,
+        })
+    })
+}
+
+async fn dispatch(command: Command) -> Result<ExitCode> {
+    match command {
         Command::Run(args) => run::main(*args).await,
         Command::Fuzz(args) => fuzz::main(*args).await,
         Command::List(args) => list::main(&args),
@@ -84,14 +94,7 @@ pub async fn main() -> ExitCode {
         Command::CheckDriver(args) => check_driver::main(args).await,
         Command::Driver => driver::main().await,
         Command::Export(args) => export::main(&args),
-    };
-    ended.unwrap_or_else(|error| {
-        complain(&error.to_string());
-        ExitCode::from(match error {
-            Error::Input(_) => 2,
-            Error::Breakdown(_) => 3,
-        })
-    })
+    }
 }
 
 /// Prints to standard output. A reader that has left, like `head`, does not change the verdict.

@@ -20,7 +20,7 @@ use self::trials::{NOTHING_JUDGED, named};
 use crate::{
     Error, Result,
     database::{Spec, is_compiled_in},
-    interrupt::interrupt,
+    interrupt::{block_on, interrupt},
     report::terminal,
     run::{Plan, run_watched},
     suite::{Case, Level, Selection, Suite},
@@ -74,8 +74,6 @@ impl Tests {
     }
 
     fn run_with(&self, arguments: &Arguments) -> Result<ExitCode> {
-        let runtime = tokio::runtime::Runtime::new()
-            .map_err(|cause| Error::Breakdown(format!("cannot start a runtime: {cause}")))?;
         let stack = NamedStack { name: "yours".to_owned(), stack: Arc::new(self.stack.clone()) };
         let mut plan = Plan::new(vec![stack]);
         plan.databases = Spec::parse_list(&self.databases)?;
@@ -87,11 +85,10 @@ impl Tests {
                 None => (Suite::built_in()?, &self.selection),
             };
         if arguments.list {
-            let trials = runtime.block_on(self.listing(&suite, &plan))?;
+            let trials = block_on(self.listing(&suite, &plan))?;
             return Ok(libtest_mimic::run(arguments, trials).exit_code());
         }
-        let (trials, objection) =
-            runtime.block_on(self.results(suite, selection, &plan, arguments))?;
+        let (trials, objection) = block_on(self.results(suite, selection, &plan, arguments))?;
         // The trials are chosen already, and bear no flag for `--ignored` to choose by.
         let conclusion =
             libtest_mimic::run(&Arguments { ignored: false, ..arguments.clone() }, trials);

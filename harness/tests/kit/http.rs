@@ -18,6 +18,7 @@ use crate::{
 
 const RESET: [&str; 2] = ["--reset-url", "/api/reset"];
 const REFUSAL: &str = r#"{"code":99999999,"msg":"no"}"#;
+const LAPSED: &str = r#"{"code":401,"msg":"no"}"#;
 
 /// Answers requests whose path holds `part` with `response`.
 fn mock_with(part: &'static str, response: Response) -> Mock {
@@ -56,10 +57,14 @@ fn run(url: &str, options: &[&str]) -> Ended {
 
 /// Runs one case, which expects `processTask/latest` to be refused.
 fn run_refusal(url: &str, options: &[&str]) -> Ended {
+    let step = json!({"call": "facade.processTask/latest", "args": {}, "error": "no"});
+    run_step(url, options, step)
+}
+
+fn run_step(url: &str, options: &[&str], step: Value) -> Ended {
     let folder = TempDir::new().unwrap();
     let file = folder.path().join("case.json");
-    let step = json!({"call": "facade.processTask/latest", "args": {}, "error": "no"});
-    let case = json!({"id": "a", "title": "A refusal", "rules": ["cc.dedup"], "steps": [step]});
+    let case = json!({"id": "a", "title": "One step", "rules": ["cc.dedup"], "steps": [step]});
     fs::write(&file, case.to_string()).unwrap();
     run(url, &[&[file.to_str().unwrap()], options].concat())
 }
@@ -162,14 +167,36 @@ fn only_the_stacks_own_answer_is_judged(#[case] response: Response, #[case] stat
     assert!(mock.requests.lock().unwrap().iter().all(|request| request.path != "/elsewhere"));
 }
 
-#[test]
-fn a_login_that_lapses_behind_status_200_is_no_refusal_by_the_stack() {
+#[rstest]
+fn a_login_that_lapses_behind_status_200_is_no_refusal_by_the_stack(
+    #[values(LAPSED, "<html>")] afterwards: &'static str,
+) {
     let has_lapsed = Cell::new(false);
     let mock = Mock::start(false, move |request| {
-        has_lapsed.set(has_lapsed.get() || request.path.contains("latest"));
-        has_lapsed.get().then(|| ("200 OK", r#"{"code":401,"msg":"no"}"#.into()))
+        let lapses = request.path.contains("latest");
+        has_lapsed.set(has_lapsed.get() || lapses);
+        has_lapsed.get().then(|| ("200 OK", if lapses { LAPSED } else { afterwards }.into()))
     });
     assert_eq!(run_refusal(&mock.url, &RESET).results[0]["status"], "error");
+}
+
+#[test]
+fn an_interrupt_does_not_wait_for_a_server_that_hangs() {
+    let (arrived, arrival) = std::sync::mpsc::channel();
+    let mock = Mock::start(false, move |_| {
+        arrived.send(()).unwrap();
+        loop {
+            std::thread::park();
+        }
+    });
+    let mut run = Command::new(env!("CARGO_BIN_EXE_jeeflow-tck"))
+        .args(["run", "--timeout", "3600", "--stack", &format!("demo={}", mock.url)])
+        .args(RESET)
+        .spawn()
+        .unwrap();
+    arrival.recv().unwrap();
+    assert!(Command::new("kill").args(["-INT", &run.id().to_string()]).status().unwrap().success());
+    assert_eq!(run.wait().unwrap().code(), Some(3));
 }
 
 #[test]
@@ -178,6 +205,15 @@ fn a_token_quoted_outside_the_message_reaches_no_output() {
     let cookies = ["--header", "Cookie: a=sesame-first; b=sesame-second"];
     let ended = run_refusal(&mock.url, &[RESET, cookies].concat());
     assert!(ended.text.contains("stale ***") && !ended.text.contains("sesame"), "{}", ended.text);
+}
+
+#[test]
+fn a_token_in_the_message_of_a_success_reaches_no_output() {
+    let mock = mock_with("latest", ("200 OK", r#"{"code":0,"msg":"hello sesame-first"}"#.into()));
+    let args = json!({"action": "processTask/latest", "args": {}});
+    let step = json!({"call": "facade.flow", "args": args, "expect": {"msg": "ok"}});
+    let ended = run_step(&mock.url, &[RESET, ["--header", "X-Key: sesame-first"]].concat(), step);
+    assert!(ended.text.contains("hello ***") && !ended.text.contains("sesame"), "{}", ended.text);
 }
 
 #[rstest]

@@ -68,24 +68,28 @@ impl Server {
         let response = self.post(&endpoint, args).await?;
         let refusal = || endpoint.refusal(&response, &self.secrets);
         let mut envelope: Value = serde_json::from_slice(&response.body).map_err(|_| refusal())?;
-        let code = &envelope["code"];
-        let is_the_stacks = matches!(code.as_u64(), Some(0 | FAILURE_CODE))
-            || (response.status == 200 && !self.answers_everything_with(code).await?);
+        let is_the_stacks = matches!(envelope["code"].as_u64(), Some(0 | FAILURE_CODE))
+            || (response.status == 200 && self.lets_calls_through().await?);
         if !is_the_stacks {
             return Err(refusal());
         }
-        if *code != 0 {
-            self.secrets.mask_tokens(&mut envelope);
+        let is_success = envelope["code"] == 0;
+        match &mut envelope {
+            Value::Object(members) if is_success => members
+                .iter_mut()
+                .filter(|(key, _)| *key != "data")
+                .for_each(|(_, member)| self.secrets.mask_tokens(member)),
+            whole => self.secrets.mask_tokens(whole),
         }
         Ok(envelope)
     }
 
     /// Many login filters refuse with status 200 and a code of their own. A stack that merely uses
     /// the wrong code for a failure still lets a harmless action through.
-    async fn answers_everything_with(&self, code: &Value) -> Result<bool> {
+    async fn lets_calls_through(&self) -> Result<bool> {
         let control = self.post(&self.facade.below(HARMLESS_ACTION), json!({})).await?;
         let body: Value = serde_json::from_slice(&control.body).unwrap_or_default();
-        Ok(body["code"] == *code)
+        Ok(body["code"] == 0)
     }
 
     pub async fn reset(&self) -> Result<()> {
