@@ -14,7 +14,7 @@ use crate::suite::Rule;
 pub const EXTENSION: &str = "extension";
 /// A failed transaction undoes its writes.
 pub const ROLLBACK: &str = "rollback";
-/// Repositories can be given null and numbers as actors, null or `""` as a task id, and any `enabled`.
+/// Repositories can be given null and numbers as actors, null or any text as a task id, `""` as a planted time, and any `enabled`.
 pub const LOOSE_VALUES: &str = "loose-values";
 /// A reset leaves no sample data.
 pub const EMPTY_STORE: &str = "empty-store";
@@ -27,7 +27,7 @@ pub const NAMED: [(&str, &str); 5] = [
     (ROLLBACK, "A failed transaction undoes its writes."),
     (
         LOOSE_VALUES,
-        "Repositories can be given null and numbers as actors, null or `\"\"` as a task id, and any `enabled`.",
+        "Repositories can be given null and numbers as actors, null or any text as a task id, `\"\"` as a planted time, and any `enabled`.",
     ),
     (EMPTY_STORE, "A reset leaves no sample data. Every driver has it."),
     (

@@ -34,7 +34,7 @@ impl<'a, T> Lend<'a, &'a [T]> for Vec<T> {
     }
 }
 
-/// An id as a string. For a stack with `loose-values` it may also be null or `""`.
+/// An id as a string. For a stack with `loose-values` it may also be null or any text.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(from = "Value")]
 #[schemars(with = "Option<String>")]
