@@ -96,6 +96,7 @@ fn change(old: Option<&CaseResult>, new: &CaseResult, race: bool) -> Option<Chan
     let Some(old) = old.filter(|old| old.status.is_judged()) else {
         return match new.status {
             Pass => Some(Change::NewlyPassing),
+            Known if new.failure.is_none() => Some(Change::NewlyPassing),
             Fail | Known => Some(Change::NewlyFailing),
             Error => Some(Change::NoVerdict),
             _ => None,

@@ -39,6 +39,11 @@ impl Tally {
         self.total += 1;
     }
 
+    /// Whether any case that applies was left out.
+    pub fn is_partial(self) -> bool {
+        self.unsupported + self.skipped > 0
+    }
+
     pub fn judged(self) -> usize {
         self.passed + self.failed + self.blocked
     }
@@ -170,7 +175,7 @@ pub(crate) fn family_rank(family: &str) -> usize {
 
 fn verdict(score: Score, complete: bool) -> (Verdict, &'static str) {
     let must = score.must;
-    let partial = must.unsupported + must.skipped > 0;
+    let partial = must.is_partial();
     if must.failed + must.blocked > 0 {
         (Verdict::Fails, if partial { "fails, partial" } else { "fails" })
     } else if !complete || score.levels().iter().any(|tally| tally.errors > 0) {

@@ -25,7 +25,7 @@ pub(super) fn badge(stack: &str, columns: &[&Column]) -> Result<String> {
     let judged = || musts().filter(|must| must.judged() > 0);
     let passed: usize = judged().map(|must| must.passed).sum();
     let total: usize = judged().map(|must| must.total).sum();
-    let partial = musts().any(|must| must.unsupported + must.skipped > 0);
+    let partial = musts().any(|must| must.is_partial());
     let (words, colour) = match columns.iter().map(|column| column.verdict).max() {
         Some(Verdict::Fails) if partial => ("fails, partial", "#c62828"),
         Some(Verdict::Fails) => ("fails", "#c62828"),

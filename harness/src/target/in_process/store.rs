@@ -58,6 +58,9 @@ impl Store {
     }
 
     /// The reference's own repositories for the context's database.
+    ///
+    /// On SQLite they have a connection of their own, so work on the context's pool does not join
+    /// their transactions.
     pub async fn bundled(context: &Context) -> Result<Self> {
         let (clock, ids) = (context.clock.clone(), context.ids.clone());
         let claims = REPOSITORY_RULES.map(str::to_owned).into();
