@@ -16,9 +16,9 @@ from typing import Any
 
 from .databases import NAMES, SERVERS, Sql, connect, scratch
 from .table import at_most, duration, heading, interleaved, row, verdict
-from .workers import ROOT
+from .workers import BUILT, ROOT
 
-BINARY = ROOT / "target/release/jeeflow-tck"
+BINARY = BUILT / "jeeflow-tck"
 ROUNDS = 3
 RESULTS = 50_000
 

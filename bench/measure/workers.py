@@ -1,6 +1,7 @@
 """The processes that hold a stack and time its calls."""
 
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
@@ -10,8 +11,9 @@ from pathlib import Path
 from typing import IO, Any
 
 ROOT = Path(__file__).resolve().parents[2]
-OURS = [str(ROOT / "bench/ours/target/release/bench-ours")]
-PEER = [str(ROOT / "bench/peer/target/release/bench-peer")]
+BUILT = Path(os.environ["CARGO_TARGET_DIR"]) / "release"
+OURS = [str(BUILT / "bench-ours")]
+PEER = [str(BUILT / "bench-peer")]
 PYTHON = [sys.executable, "-m", "measure.python_stack"]
 
 FLOW = (ROOT / "flows/three-approvals.json").read_text(encoding="utf-8")
