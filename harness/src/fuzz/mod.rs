@@ -53,7 +53,7 @@ pub struct Finding {
 }
 
 /// What a campaign leaves open.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug)]
 pub struct Gaps {
     /// Each stack and rule that could not be checked on all of the chosen databases.
     pub unchecked: Vec<(String, &'static str)>,
